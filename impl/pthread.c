@@ -1,0 +1,97 @@
+/* `pthread`: the naive wrapper of whichever pthread_cond_* this process runs on. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#ifdef __GLIBC__
+#include <gnu/libc-version.h>
+#endif
+
+#include "builtin.h"
+
+static void mutex_init(void *mutex)
+{
+    pthread_mutex_init(mutex, NULL);
+}
+
+static void mutex_destroy(void *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+static void lock(void *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+static void unlock(void *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+static void cond_init(void *cond, void *mutex)
+{
+    (void)mutex;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(cond, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+static void cond_destroy(void *cond)
+{
+    pthread_cond_destroy(cond);
+}
+
+static void cond_wait(void *cond, void *mutex)
+{
+    pthread_cond_wait(cond, mutex);
+}
+
+static int cond_wait_until(void *cond, void *mutex, const struct timespec *deadline)
+{
+    return pthread_cond_timedwait(cond, mutex, deadline);
+}
+
+static void cond_signal(void *cond)
+{
+    pthread_cond_signal(cond);
+}
+
+static void cond_broadcast(void *cond)
+{
+    pthread_cond_broadcast(cond);
+}
+
+static const char *version(void)
+{
+    static char text[PATH_MAX + 64];
+    Dl_info where;
+    const char *path = dladdr((void *)pthread_cond_wait, &where) ? where.dli_fname : "this program";
+#ifdef __GLIBC__
+    snprintf(text, sizeof text, "glibc %s, pthread_cond_wait in %s", gnu_get_libc_version(), path);
+#else
+    snprintf(text, sizeof text, "pthread_cond_wait in %s", path);
+#endif
+    return text;
+}
+
+const struct condlab_impl impl_pthread = {
+    .interface_version = CONDLAB_INTERFACE_VERSION,
+    .name = "pthread",
+    .contract = CONDLAB_POSIX_CONTRACT,
+    .mutex_size = sizeof(pthread_mutex_t),
+    .mutex_init = mutex_init,
+    .mutex_destroy = mutex_destroy,
+    .lock = lock,
+    .unlock = unlock,
+    .cond_size = sizeof(pthread_cond_t),
+    .cond_init = cond_init,
+    .cond_destroy = cond_destroy,
+    .wait = cond_wait,
+    .signal = cond_signal,
+    .broadcast = cond_broadcast,
+    .wait_until = cond_wait_until,
+    .version = version,
+};

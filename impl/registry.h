@@ -1,0 +1,47 @@
+/* From the names and paths in --impl to function tables. */
+#ifndef CONDLAB_REGISTRY_H
+#define CONDLAB_REGISTRY_H
+
+#include <stdbool.h>
+
+#include "condlab.h"
+
+enum { REGISTRY_MAX_SELECTED = 32, REGISTRY_MAX_LABEL = 100 };
+
+/* Whose code it is, and so whose problem a finding in it is. */
+enum impl_origin { IMPL_OURS, IMPL_LIBC, IMPL_PEER, IMPL_USER };
+
+struct impl_entry {
+    const char *label; /* unique in a selection; UTF-8 with no slash, comma or control character */
+    const char *spec;  /* the name or path that selects it again */
+    enum impl_origin origin;
+    const struct condlab_impl *impl;
+};
+
+struct impl_selection {
+    size_t count;
+    struct impl_entry entries[REGISTRY_MAX_SELECTED];
+    char missing[128]; /* peers that `all` or `peers` left out as not built, comma-separated */
+};
+
+/* `list` is comma-separated. An entry is a name or a plugin's path (anything with a slash, or
+ * ending in .so), with an optional `label=` before it, or one of the groups `builtin`, `peers` and
+ * `all`. Exits with one line and status 2 on a bad entry. The result lives until exit. */
+const struct impl_selection *registry_select(const char *list);
+
+/* "ticket, ticket-pthread, ...", for --help and for errors. */
+const char *registry_known_names(void);
+
+/* "ours", "libc", "peer" or "user". */
+const char *impl_origin_name(enum impl_origin origin);
+
+/* The implementation's version line, or "" if it has none. */
+const char *impl_version(const struct condlab_impl *impl);
+
+/* Zeroed, aligned memory for a mutex, condvar or token of that size. Release it with free(). */
+void *impl_alloc(size_t size);
+
+/* The folder of the peers and other files that ship beside the programs. */
+const char *registry_plugin_dir(void);
+
+#endif
