@@ -1,7 +1,8 @@
+add_subdirectory(gocond)
 add_subdirectory(support)
 
-add_library(condlab-impl STATIC registry.c plugin.c pthread.c)
-target_link_libraries(condlab-impl PUBLIC condlab-support ${CMAKE_DL_LIBS})
+add_library(condlab-impl STATIC registry.c plugin.c chan.c pthread.c pthread_spin.c ticket.c)
+target_link_libraries(condlab-impl PUBLIC condlab-support gocond::static ${CMAKE_DL_LIBS})
 install(FILES condlab.h TYPE INCLUDE)
 
 if(CONDLAB_PEERS)

@@ -1,9 +1,36 @@
-/* The implementations that are linked into the programs. registry.c lists them by name. */
+/* The implementations that are linked into the programs, and the parts that they share.
+ * registry.c lists them by name. */
 #ifndef CONDLAB_BUILTIN_H
 #define CONDLAB_BUILTIN_H
 
+#include <gocond.h>
+#include <pthread.h>
+
 #include "condlab.h"
 
-extern const struct condlab_impl impl_pthread;
+extern const struct condlab_impl impl_ticket, impl_ticket_pthread, impl_ticket_park, impl_chan,
+    impl_pthread, impl_pthread_spin;
+
+#define GO_CONTRACT (CONDLAB_WAKES_IN_ORDER | CONDLAB_DESTROY_AFTER_BROADCAST)
+
+/* libgocond's mutex, from ticket.c. */
+void own_mutex_init(void *mutex);
+void own_mutex_destroy(void *mutex);
+void own_lock(void *mutex);
+void own_unlock(void *mutex);
+
+#define OWN_MUTEX(init)                                                                            \
+    .mutex_size = sizeof(gocond_mutex_t), .mutex_init = (init),                                    \
+    .mutex_destroy = own_mutex_destroy, .lock = own_lock, .unlock = own_unlock
+
+/* libc's mutex, from pthread.c. */
+void libc_mutex_init(void *mutex);
+void libc_mutex_destroy(void *mutex);
+void libc_lock(void *mutex);
+void libc_unlock(void *mutex);
+
+#define LIBC_MUTEX(init)                                                                           \
+    .mutex_size = sizeof(pthread_mutex_t), .mutex_init = (init),                                   \
+    .mutex_destroy = libc_mutex_destroy, .lock = libc_lock, .unlock = libc_unlock
 
 #endif

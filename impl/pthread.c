@@ -9,22 +9,22 @@
 
 #include "builtin.h"
 
-static void mutex_init(void *mutex)
+void libc_mutex_init(void *mutex)
 {
     pthread_mutex_init(mutex, NULL);
 }
 
-static void mutex_destroy(void *mutex)
+void libc_mutex_destroy(void *mutex)
 {
     pthread_mutex_destroy(mutex);
 }
 
-static void lock(void *mutex)
+void libc_lock(void *mutex)
 {
     pthread_mutex_lock(mutex);
 }
 
-static void unlock(void *mutex)
+void libc_unlock(void *mutex)
 {
     pthread_mutex_unlock(mutex);
 }
@@ -81,11 +81,7 @@ const struct condlab_impl impl_pthread = {
     .interface_version = CONDLAB_INTERFACE_VERSION,
     .name = "pthread",
     .contract = CONDLAB_POSIX_CONTRACT,
-    .mutex_size = sizeof(pthread_mutex_t),
-    .mutex_init = mutex_init,
-    .mutex_destroy = mutex_destroy,
-    .lock = lock,
-    .unlock = unlock,
+    LIBC_MUTEX(libc_mutex_init),
     .cond_size = sizeof(pthread_cond_t),
     .cond_init = cond_init,
     .cond_destroy = cond_destroy,

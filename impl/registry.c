@@ -17,7 +17,12 @@ static const struct known {
     const struct condlab_impl *builtin; /* NULL: NAME.so in the plugin folder */
     const char *packages;               /* what a plugin needs to be built */
 } known[] = {
+    {"ticket", IMPL_OURS, &impl_ticket, NULL},
+    {"ticket-pthread", IMPL_OURS, &impl_ticket_pthread, NULL},
+    {"ticket-park", IMPL_OURS, &impl_ticket_park, NULL},
+    {"chan", IMPL_OURS, &impl_chan, NULL},
     {"pthread", IMPL_LIBC, &impl_pthread, NULL},
+    {"pthread-spin", IMPL_LIBC, &impl_pthread_spin, NULL},
     {"nsync", IMPL_PEER, NULL, "libnsync-dev"},
     {"abseil", IMPL_PEER, NULL, "libabsl-dev"},
     {"parking_lot", IMPL_PEER, NULL, "cargo and librust-parking-lot-dev"},

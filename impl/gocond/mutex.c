@@ -1,0 +1,230 @@
+/* A mutex in one word: three flags, and a pointer to the newest of its sleeping waiters.
+ *
+ * Anyone may push a waiter, with a compare-and-swap. Only the holder reads or changes the queue
+ * behind that pointer, so the mutex is its own queue's lock. An unlock wakes the oldest waiter
+ * unless that one is already awake. It competes with running threads, which is what makes the mutex
+ * fast, and stays queued until it wins. If it keeps losing, the lock is handed to it.
+ *
+ * A queue is never left unattended: while it has a waiter, LOCKED or WAKING is set. */
+#include "mutex.h"
+
+#include "annotate.h"
+#include "policy.h"
+
+enum {
+    LOCKED = 1,
+    WAKING = 2,   /* the oldest waiter is awake. Set wrongly, nobody would ever be woken */
+    STARVING = 4, /* only with LOCKED and without WAKING: unlock must hand over to the oldest */
+    FLAGS = 7,
+};
+
+/* How long the oldest waiter may go on losing. A handover idles the lock for a whole wakeup, some
+ * microseconds, so this keeps that cost under one percent. */
+#define STARVATION_NS 1000000
+
+_Static_assert(sizeof(struct mutex) == sizeof(gocond_mutex_t), "the public type is its storage");
+_Static_assert(_Alignof(struct waiter) > FLAGS, "a waiter's address leaves room for the flags");
+
+static struct waiter *newest_of(uintptr_t word)
+{
+    return (struct waiter *)(word & ~(uintptr_t)FLAGS);
+}
+
+/* Relaxed: a guess, which a compare-and-swap then checks. */
+static uintptr_t peek(struct mutex *mutex)
+{
+    return atomic_load_explicit(&mutex->word, memory_order_relaxed);
+}
+
+/* Acquire: pairs with push(), so that the holder may read the nodes. */
+static uintptr_t load_queue(struct mutex *mutex)
+{
+    return atomic_load_explicit(&mutex->word, memory_order_acquire);
+}
+
+/* Release: publishes the critical section to try_acquire(), or new nodes to load_queue(). */
+static bool publish(struct mutex *mutex, uintptr_t expected, uintptr_t desired)
+{
+    return atomic_compare_exchange_strong_explicit(&mutex->word, &expected, desired,
+                                                   memory_order_release, memory_order_relaxed);
+}
+
+/* Acquire: pairs with publish() in the last unlock. */
+static bool try_acquire(struct mutex *mutex)
+{
+    return !(atomic_fetch_or_explicit(&mutex->word, LOCKED, memory_order_acquire) & LOCKED);
+}
+
+static bool spin_to_acquire(struct mutex *mutex, struct patience patience)
+{
+    while ((peek(mutex) & LOCKED) || !try_acquire(mutex))
+        if (!gocond_patience_wait(&patience))
+            return false;
+    return true;
+}
+
+/* Pushes the chain that runs along `next` from `newest` to `last`, if the word is still `word`. */
+static bool push(struct mutex *mutex, uintptr_t word, struct waiter *newest, struct waiter *last,
+                 uintptr_t flags)
+{
+    last->next = newest_of(word);
+    last->oldest = last->next ? NULL : last;
+    return publish(mutex, word, (uintptr_t)newest | (word & FLAGS) | flags);
+}
+
+/* For the holder. Pushers link only towards older nodes. This adds the links back, and notes the
+ * result in the newest node, so that each node is walked over once. */
+static struct waiter *find_oldest(struct waiter *newest)
+{
+    struct waiter *waiter = newest;
+    for (; !waiter->oldest; waiter = waiter->next)
+        waiter->next->prev = waiter;
+    return newest->oldest = waiter->oldest;
+}
+
+/* For the oldest waiter, once it holds the lock. */
+static void leave_queue(struct mutex *mutex, struct waiter *self)
+{
+    for (;;) {
+        uintptr_t word = load_queue(mutex);
+        struct waiter *newest = newest_of(word);
+        if (newest != self) {
+            find_oldest(newest);
+            newest->oldest = self->prev;
+            /* Relaxed: the unlock that follows publishes the queue. */
+            atomic_fetch_and_explicit(&mutex->word, ~(uintptr_t)WAKING, memory_order_relaxed);
+            return;
+        }
+        if (publish(mutex, word, LOCKED))
+            return;
+    }
+}
+
+/* For the oldest waiter, awake. Takes the lock if it is free; otherwise leaves it to the holder to
+ * wake this waiter again, and returns false. */
+static bool acquire_or_resign(struct mutex *mutex, struct waiter *self, bool starving)
+{
+    /* Relaxed: nobody else touches the state while WAKING is set, and publish() follows. */
+    atomic_store_explicit(&self->state, 0, memory_order_relaxed);
+    while (!try_acquire(mutex)) {
+        uintptr_t word = peek(mutex);
+        uintptr_t resigned = (word & ~(uintptr_t)WAKING) | (starving ? STARVING : 0);
+        if ((word & LOCKED) && publish(mutex, word, resigned))
+            return false;
+    }
+    return true;
+}
+
+/* For a queued waiter that has been released, and so is the oldest. */
+static void acquire_as_oldest(struct mutex *mutex, struct waiter *self)
+{
+    int64_t first_loss = 0;
+    while (!self->granted && !spin_to_acquire(mutex, patience_for_relock())) {
+        int64_t now = read_clock(CLOCK_MONOTONIC);
+        first_loss = first_loss ? first_loss : now;
+        if (acquire_or_resign(mutex, self, now - first_loss > STARVATION_NS))
+            break;
+        gocond_waiter_sleep(self, CLOCK_MONOTONIC, NO_DEADLINE);
+    }
+    leave_queue(mutex, self);
+}
+
+static OUT_OF_LINE void lock_contended(struct mutex *mutex, struct patience patience)
+{
+    if (spin_to_acquire(mutex, patience))
+        return;
+    struct waiter self = {0};
+    while (!try_acquire(mutex)) {
+        uintptr_t word = peek(mutex);
+        if ((word & LOCKED) && push(mutex, word, &self, &self, 0)) {
+            gocond_waiter_sleep(&self, CLOCK_MONOTONIC, NO_DEADLINE);
+            acquire_as_oldest(mutex, &self);
+            return;
+        }
+    }
+}
+
+static OUT_OF_LINE void unlock_contended(struct mutex *mutex)
+{
+    for (;;) {
+        uintptr_t word = load_queue(mutex);
+        if (!(word & LOCKED))
+            gocond_misuse("unlock of an unlocked mutex");
+        if (!newest_of(word) || (word & WAKING)) {
+            if (publish(mutex, word, word - LOCKED))
+                return;
+            continue;
+        }
+        struct waiter *oldest = find_oldest(newest_of(word));
+        oldest->granted = word & STARVING;
+        if (publish(mutex, word, word + WAKING - (oldest->granted ? STARVING : LOCKED))) {
+            /* That was the last touch of the mutex. The node stays until it is released. */
+            gocond_waiter_release(oldest);
+            return;
+        }
+    }
+}
+
+void gocond_mutex_lock(gocond_mutex_t *public)
+{
+    struct mutex *mutex = (struct mutex *)public;
+    if (unlikely(!try_acquire(mutex)))
+        lock_contended(mutex, patience_for_lock());
+    annotate_acquire(mutex);
+}
+
+bool gocond_mutex_trylock(gocond_mutex_t *public)
+{
+    struct mutex *mutex = (struct mutex *)public;
+    if ((peek(mutex) & LOCKED) || !try_acquire(mutex))
+        return false;
+    annotate_acquire(mutex);
+    return true;
+}
+
+void gocond_mutex_unlock(gocond_mutex_t *public)
+{
+    struct mutex *mutex = (struct mutex *)public;
+    annotate_release(mutex);
+    if (unlikely(!publish(mutex, LOCKED, 0)))
+        unlock_contended(mutex);
+}
+
+void gocond_mutex_relock(struct waiter *waiter)
+{
+    struct mutex *mutex = waiter->relock;
+    if (waiter->on_mutex)
+        acquire_as_oldest(mutex, waiter);
+    else
+        lock_contended(mutex, patience_for_relock());
+    annotate_acquire(mutex);
+}
+
+/* The mutex is still alive: these waiters have yet to lock it. */
+static void adopt(struct mutex *mutex, struct waiter *newest, struct waiter *last)
+{
+    uintptr_t word;
+    do
+        word = peek(mutex);
+    while (!push(mutex, word, newest, last, word ? 0 : WAKING));
+    if (!word)
+        gocond_waiter_release(last); /* no unlock is coming that would */
+}
+
+void gocond_wake(struct waiter *notified)
+{
+    struct waiter *newest = NULL, *last = NULL;
+    for (struct waiter *waiter; (waiter = queue_pop(&notified));) {
+        if (!waiter->relock || !waiter_is_asleep(waiter)) {
+            gocond_waiter_release(waiter);
+            continue;
+        }
+        annotate_release(waiter); /* the thread that releases it may be another */
+        waiter->on_mutex = true;
+        waiter->next = newest;
+        newest = waiter;
+        last = last ? last : waiter;
+    }
+    if (newest)
+        adopt(newest->relock, newest, last);
+}

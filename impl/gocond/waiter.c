@@ -1,0 +1,57 @@
+#include "waiter.h"
+
+#include "annotate.h"
+#include "policy.h"
+
+/* Acquire: pairs with gocond_waiter_release(), for what the releaser wrote, in the node too. */
+static uint32_t load_state(struct waiter *waiter)
+{
+    return atomic_load_explicit(&waiter->state, memory_order_acquire);
+}
+
+bool gocond_waiter_decide(struct waiter *waiter, enum outcome outcome)
+{
+    /* Relaxed: this only picks a winner. Data moves with the release, or under a queue's lock. */
+    uint32_t state = atomic_load_explicit(&waiter->state, memory_order_relaxed);
+    while ((state & WAITER_OUTCOME) == UNDECIDED)
+        if (atomic_compare_exchange_weak_explicit(&waiter->state, &state, state | outcome,
+                                                  memory_order_relaxed, memory_order_relaxed))
+            return true;
+    return false;
+}
+
+void gocond_waiter_release(struct waiter *waiter)
+{
+    annotate_release(waiter);
+    /* Release: pairs with load_state(). From here on the frame may be gone. */
+    uint32_t old = atomic_fetch_add_explicit(&waiter->state, WAITER_RELEASED, memory_order_release);
+    if (old & WAITER_ASLEEP)
+        gocond_futex_wake(&waiter->state);
+}
+
+bool gocond_waiter_spin(struct waiter *waiter, const void *site, int64_t deadline)
+{
+    struct patience patience = patience_for_notify(site, deadline);
+    while (!(load_state(waiter) & WAITER_RELEASED))
+        if (!gocond_patience_wait(&patience))
+            return false;
+    gocond_patience_rewarded(&patience);
+    return true;
+}
+
+enum outcome gocond_waiter_sleep(struct waiter *waiter, clockid_t clock, int64_t deadline)
+{
+    uint32_t state;
+    while (!((state = load_state(waiter)) & WAITER_RELEASED)) {
+        if (!(state & WAITER_ASLEEP)) {
+            /* Relaxed: the release updates the same word, so it sees this or is seen next. */
+            atomic_fetch_or_explicit(&waiter->state, WAITER_ASLEEP, memory_order_relaxed);
+        } else if (!gocond_futex_wait(&waiter->state, state, clock, deadline)) {
+            if (gocond_waiter_decide(waiter, TIMED_OUT))
+                return TIMED_OUT;
+            deadline = NO_DEADLINE; /* the winner still uses the node */
+        }
+    }
+    annotate_acquire(waiter);
+    return state & WAITER_OUTCOME;
+}

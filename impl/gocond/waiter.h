@@ -1,0 +1,106 @@
+/* A blocked thread, as the notify list, the mutex and the channel queue it.
+ *
+ * The node lives in the waiting thread's frame. A wait ends in two steps. First its outcome is
+ * decided, by one compare-and-swap that a notifier, a canceller or the waiter's own timeout wins.
+ * Then, unless it timed out, the winner releases it. Until that release the waiter stays, whatever
+ * its deadline, so the winner may use the node; after it, the frame may be gone. */
+#ifndef GOCOND_WAITER_H
+#define GOCOND_WAITER_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "system.h"
+
+enum outcome { UNDECIDED, NOTIFIED, TIMED_OUT, CANCELLED };
+
+enum {
+    WAITER_OUTCOME = 3,  /* mask of the enum above; set once */
+    WAITER_ASLEEP = 4,   /* set by the waiter; if it is missing, the release wakes nobody */
+    WAITER_RELEASED = 8, /* the other side's last touch of the node */
+};
+
+struct waiter {
+    _Atomic uint32_t state;
+
+    /* The rest belongs to the queue that the node is on, under that queue's lock, or to whoever
+     * took it off and has yet to release it. */
+    struct waiter *next, *prev;
+
+    /* For the notify list. */
+    uint64_t ticket;
+    bool ticketless;
+
+    /* For the mutex. `relock`, if set, is the one that this thread will lock next. */
+    bool on_mutex, granted;
+    struct mutex *relock;
+    struct waiter *oldest;
+};
+
+/* True if this call decided the outcome. */
+bool gocond_waiter_decide(struct waiter *waiter, enum outcome outcome);
+
+void gocond_waiter_release(struct waiter *waiter);
+
+/* Spins for as long as the policy advises. True if the waiter was released meanwhile. `site`
+ * names what it waits for, and the deadline is on CLOCK_MONOTONIC. */
+bool gocond_waiter_spin(struct waiter *waiter, const void *site, int64_t deadline);
+
+/* Returns once the waiter is released, or has timed out. */
+enum outcome gocond_waiter_sleep(struct waiter *waiter, clockid_t clock, int64_t deadline);
+
+static inline enum outcome waiter_await(struct waiter *waiter, const void *site, int64_t deadline)
+{
+    gocond_waiter_spin(waiter, site, deadline);
+    return gocond_waiter_sleep(waiter, CLOCK_MONOTONIC, deadline);
+}
+
+/* Relaxed: only a hint. A waiter that falls asleep just after this is still woken. */
+static inline bool waiter_is_asleep(struct waiter *waiter)
+{
+    return atomic_load_explicit(&waiter->state, memory_order_relaxed) & WAITER_ASLEEP;
+}
+
+/* For a node that is still on its queue. Relaxed: an outcome never changes once it is set. */
+static inline bool waiter_has_given_up(struct waiter *waiter)
+{
+    return atomic_load_explicit(&waiter->state, memory_order_relaxed) & WAITER_OUTCOME;
+}
+
+/* A queue is a circular list, named by its first node. `next` is NULL in a node that is on none. */
+
+static inline void queue_link_after(struct waiter *earlier, struct waiter *waiter)
+{
+    waiter->prev = earlier;
+    waiter->next = earlier->next;
+    earlier->next->prev = waiter;
+    earlier->next = waiter;
+}
+
+static inline void queue_append(struct waiter **queue, struct waiter *waiter)
+{
+    if (*queue)
+        queue_link_after((*queue)->prev, waiter);
+    else
+        *queue = waiter->next = waiter->prev = waiter;
+}
+
+static inline void queue_remove(struct waiter **queue, struct waiter *waiter)
+{
+    waiter->prev->next = waiter->next;
+    waiter->next->prev = waiter->prev;
+    if (*queue == waiter)
+        *queue = waiter->next == waiter ? NULL : waiter->next;
+    waiter->next = NULL;
+}
+
+/* NULL if the queue is empty. */
+static inline struct waiter *queue_pop(struct waiter **queue)
+{
+    struct waiter *first = *queue;
+    if (first)
+        queue_remove(queue, first);
+    return first;
+}
+
+#endif
