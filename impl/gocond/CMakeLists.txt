@@ -34,3 +34,7 @@ install(FILES gocond-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/gocond-config-vers
         DESTINATION ${cmake_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gocond.pc DESTINATION ${pc_dir})
 install(FILES include/gocond.h TYPE INCLUDE)
+
+if(CONDLAB_TESTS)
+  add_subdirectory(tests)
+endif()

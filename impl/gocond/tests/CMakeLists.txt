@@ -1,0 +1,10 @@
+add_library(test-harness STATIC harness.c)
+target_include_directories(test-harness INTERFACE .)
+target_link_libraries(test-harness PUBLIC PkgConfig::cmocka Threads::Threads)
+if(CONDLAB_SANITIZE)
+  target_compile_definitions(test-harness INTERFACE SANITIZED)
+endif()
+
+foreach(part cond lock chan)
+  condlab_test(gocond-${part} SOURCES ${part}_test.c LIBRARIES test-harness gocond::gocond)
+endforeach()
