@@ -1,0 +1,18 @@
+/* Child processes that cannot outlive their parent, however it ends. */
+#ifndef BENCH_CHILD_H
+#define BENCH_CHILD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Like fork(). Call it from the main thread. */
+pid_t child_fork(void);
+
+/* The status, as from waitpid(). */
+int child_wait(pid_t child);
+
+/* Runs a program and keeps the first line that it prints. Returns whether it succeeded. */
+bool child_ask(const char *const arguments[], char *line, size_t size);
+
+#endif

@@ -1,0 +1,42 @@
+/* Runs each repetition in a process of its own. No implementation inherits what an adaptive policy
+ * learnt earlier, and a hang or a crash costs one row. */
+#ifndef BENCH_ISOLATE_H
+#define BENCH_ISOLATE_H
+
+#include <sys/types.h>
+
+#include "condlab.h"
+#include "env.h"
+#include "outcome.h"
+#include "support/cli.h"
+#include "workload.h"
+
+struct job {
+    void (*run)(struct trial *trial);
+    const char *label;
+    const struct condlab_impl *impl; /* NULL for a reference */
+    const struct cell *cell;
+    const struct env *env;
+    int64_t warmup_ns, time_ns;
+    int64_t hang_ns; /* how long an operation may take, beyond the work and waits in it */
+};
+
+/* The outcome is valid until the next call. Dies if the system refuses a process or a thread. */
+const struct outcome *isolate_run(const struct job *job);
+
+/* How the child reports. */
+struct mailbox;
+enum trial_end { TRIAL_DONE = 1, TRIAL_FAILED, TRIAL_REFUSED };
+
+/* The child counts as hung unless it calls this again, or ends, within `ns` and one operation. */
+void mailbox_promise(struct mailbox *mailbox, int64_t ns);
+
+void mailbox_record(struct mailbox *mailbox, int64_t operations, int64_t wall_ns, int64_t cpu_ns,
+                    int64_t switches);
+void mailbox_count(struct mailbox *mailbox, const char *name, double value);
+
+/* Ends the child. Among several threads, the first to call is heard. */
+_Noreturn void mailbox_close(struct mailbox *mailbox, enum trial_end end, const char *message, ...)
+    PRINTF_LIKE(3);
+
+#endif

@@ -1,0 +1,147 @@
+/* condlab-bench: plans the rows, runs their repetitions, and writes the results. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+#include "support/clock.h"
+#include "support/files.h"
+#include "support/progress.h"
+#include "work.h"
+
+static struct options options;
+static const struct plan *plan;
+static bool row_failed[MAX_RUNS], any_failed;
+
+/* What the repetitions should take, in all and so far, and when they began. */
+static int64_t planned_ns, done_ns, began_at;
+
+static int64_t planned_time(const struct run *run)
+{
+    return run->row->job.warmup_ns + run->row->job.time_ns + MILLISECOND;
+}
+
+static void show_progress(const struct run *run)
+{
+    /* The second added to both keeps the first few repetitions from swaying the estimate. */
+    double pace = (double)(now_ns() - began_at + SECOND) / (double)(done_ns + SECOND);
+    progress_show((double)done_ns / (double)planned_ns,
+                  (int64_t)(pace * (double)(planned_ns - done_ns)), run->row->name);
+    done_ns += planned_time(run);
+}
+
+/* A row that has failed is not run again. */
+static const struct outcome *measure(const void *argument)
+{
+    const struct run *run = argument;
+    bool *failed = &row_failed[run->row - plan->rows];
+    show_progress(run);
+    env_switch(run->row->job.env);
+    const struct outcome *outcome = *failed ? NULL : isolate_run(&run->row->job);
+    if (outcome && *outcome->error) {
+        any_failed = *failed = true;
+        progress_clear();
+        fprintf(stderr, "FAILED %s: %s\n", run->row->name, outcome->error);
+    }
+    if (options.format == FORMAT_CONSOLE)
+        console_add(plan, run, outcome);
+    return outcome;
+}
+
+static void record_context(const struct machine *machine)
+{
+    const char *const facts[][2] = {
+        {"condlab_format", "1"},
+        {"condlab_version", condlab_version},
+        {"condlab_commit", condlab_commit},
+        {"condlab_cpu", machine->cpu},
+        {"condlab_cores", machine->cores},
+        {"condlab_cpu_quota", machine->cpu_quota},
+        {"condlab_virtual", machine->is_virtual},
+        {"condlab_kernel", machine->kernel},
+        {"condlab_libc", machine->libc},
+        {"condlab_compiler", machine->compiler},
+        {"condlab_missing", plan->subjects.missing},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        shim_add_context(facts[i][0], facts[i][1]);
+    for (const struct row *row = plan->rows; row < plan->rows + plan->row_count; row++) {
+        char *key = format("condlab_impl:%s", row->subject->label);
+        char *value = format("%s %s", row->subject->origin, row->subject->version);
+        shim_add_context(key, value);
+        free(key);
+        free(value);
+    }
+}
+
+static void record_notes(const char *notes)
+{
+    char *copy = format("%s", notes);
+    for (char *rest = copy; rest;) {
+        char *value = strsep(&rest, ",");
+        const char *key = strsep(&value, "=");
+        if (!is_printable_utf8(notes) || !*key || !value || !shim_add_context(key, value))
+            die("--benchmark_context: '%s' is not KEY=VALUE with a new key", notes);
+    }
+    free(copy);
+}
+
+static void tell_left_out(void)
+{
+    for (size_t who = 0; who < plan->subjects.count; who++)
+        if (plan->objections[who])
+            fprintf(stderr, "%s: %s %s; the rows that need that are left out\n",
+                    program_invocation_short_name, plan->subjects.list[who].label,
+                    plan->objections[who]);
+}
+
+static void run_all(void)
+{
+    for (const struct run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        shim_register((struct shim_run){run->row->name, (size_t)(run->row - plan->rows),
+                                        run->repetition, plan->repetitions, measure, run});
+        planned_ns += planned_time(run);
+    }
+    work_calibrate();
+    began_at = now_ns();
+    shim_run_all();
+    env_switch(NULL);
+    progress_clear();
+}
+
+static void benchmark(void)
+{
+    struct machine machine = machine_describe();
+    if (options.out)
+        check_replaceable(options.out);
+    record_context(&machine);
+    for (const char **notes = options.notes; *notes; notes++)
+        record_notes(*notes);
+    if (options.format == FORMAT_CONSOLE)
+        console_begin(plan, &machine);
+
+    run_all();
+
+    if (options.out) {
+        const char *text = shim_render(options.out_format, options.unit);
+        replace_file(options.out, text, strlen(text));
+    }
+    if (options.format != FORMAT_CONSOLE)
+        fputs(shim_render(options.format, options.unit), stdout);
+}
+
+int main(int argc, char **argv)
+{
+    options = options_parse(argc, argv);
+    plan = plan_make(&options);
+    if (options.list)
+        for (size_t i = 0; i < plan->row_count; i++)
+            puts(plan->rows[i].name);
+    else
+        benchmark();
+    if (fflush(stdout) != 0 || ferror(stdout))
+        die("cannot write to standard output");
+    tell_left_out();
+    return any_failed ? EXIT_FINDING : EXIT_FINE;
+}
