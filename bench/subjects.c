@@ -35,7 +35,8 @@ static void add_impls(struct subjects *subjects, const char *list)
             .origin = impl_origin_name(entry->origin),
             .version = version,
             .impl = entry->impl,
-            .rival = entry->origin != IMPL_OURS || strcmp(entry->spec, "ticket") == 0,
+            .rival = entry->origin == IMPL_PEER || strcmp(entry->spec, "pthread") == 0 ||
+                     strcmp(entry->spec, "ticket") == 0,
         };
     }
 }
@@ -87,7 +88,7 @@ const char *impl_objection(const struct condlab_impl *impl, const struct cell *c
     if (!impl->wait_until &&
         (cell->workload->needs_timed_wait || cell->value[KEY_WAIT] == WAIT_TIMED))
         return "has no timed wait";
-    if ((impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK) && cell->value[KEY_NOTIFY] != NOTIFY_LOCKED)
+    if ((impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK) && cell->value[KEY_NOTIFY] != NOTIFY_INSIDE)
         return "cannot notify without the lock";
     return NULL;
 }

@@ -21,7 +21,7 @@ struct trial {
     void *mutex;
     const struct job *job;
     const int64_t *value; /* the cell's, by key */
-    bool timed, notify_locked;
+    bool timed, notify_inside;
     struct timespec far_deadline;
 
     atomic_bool reading_due;
@@ -89,7 +89,7 @@ static inline void trial_wait(struct trial *trial, void *cond)
 /* In the order that the key `notify` asks for. */
 static inline void trial_notify_and_unlock(struct trial *trial, void (*notify)(void *), void *cond)
 {
-    if (trial->notify_locked) {
+    if (trial->notify_inside) {
         notify(cond);
         trial_unlock(trial);
     } else {

@@ -55,7 +55,7 @@ const struct workload workload_ring = {
     .family = "throughput",
     .name = "ring",
     .parameters = {{KEY_THREADS, .fallback = 2},
-                   {KEY_NOTIFY, .fallback = NOTIFY_LOCKED},
+                   {KEY_NOTIFY, .fallback = NOTIFY_INSIDE},
                    {KEY_CONDS, .optional = true},
                    {KEY_WAIT, .optional = true}},
     .run = run,
