@@ -1,7 +1,6 @@
 /* Parses --impl. A new implementation is one row of `known`. */
 #include "registry.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "builtin.h"
 #include "plugin.h"
 #include "support/cli.h"
+#include "support/files.h"
 
 static const struct known {
     const char *name;
@@ -48,11 +48,9 @@ const char *registry_plugin_dir(void)
 {
     static char *dir;
     if (!dir) {
-        char program[PATH_MAX];
-        if (!realpath("/proc/self/exe", program))
-            die_errno("cannot find this program's own folder");
-        *strrchr(program, '/') = '\0';
-        dir = format("%s/../lib/condlab", program);
+        char *bin = program_folder();
+        dir = format("%s/../lib/condlab", bin);
+        free(bin);
     }
     return dir;
 }

@@ -225,7 +225,7 @@ static void await_departures(struct notify_list *list)
 bool gocond_list_retire(struct notify_list *list)
 {
     uint64_t notify = lock_list(list);
-    while (list->queue && waiter_has_given_up(list->queue)) {
+    while (list->queue && waiter_outcome(list->queue) != UNDECIDED) {
         queue_pop(&list->queue);
         gocond_list_hold(list);
     }

@@ -61,8 +61,8 @@ static inline bool waiter_is_asleep(struct waiter *waiter)
     return atomic_load_explicit(&waiter->state, memory_order_relaxed) & WAITER_ASLEEP;
 }
 
-/* For a node that is still on its queue. Relaxed: an outcome never changes once it is set. */
-static inline bool waiter_has_given_up(struct waiter *waiter)
+/* Relaxed: an outcome never changes once it is set. */
+static inline enum outcome waiter_outcome(struct waiter *waiter)
 {
     return atomic_load_explicit(&waiter->state, memory_order_relaxed) & WAITER_OUTCOME;
 }

@@ -11,6 +11,15 @@
 
 #include "cli.h"
 
+char *program_folder(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        die_errno("cannot find this program's own folder");
+    *strrchr(path, '/') = '\0';
+    return path;
+}
+
 void make_writable_folder(const char *path)
 {
     char *prefix = format("%s/", path);

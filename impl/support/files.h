@@ -1,8 +1,11 @@
-/* Output that never damages an earlier result. Each function dies if it cannot do its work. */
+/* Folders, and output that never damages an earlier result. Each function dies if it cannot do its work. */
 #ifndef CONDLAB_FILES_H
 #define CONDLAB_FILES_H
 
 #include <stddef.h>
+
+/* The folder that has the running program. The caller frees it. */
+char *program_folder(void);
 
 /* Like `mkdir -p`, and checks that files can be made in it. */
 void make_writable_folder(const char *path);

@@ -1,0 +1,165 @@
+/* `condlab exec`: runs a command with the preload.
+ *
+ * Without --stats this process becomes the command. With it, it stays as the parent, to print the
+ * table afterwards: it passes signals on, and ends the way that the command ended. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "binary.h"
+#include "summary.h"
+#include "support/cli.h"
+#include "support/clock.h"
+#include "support/files.h"
+
+#define LIBRARY "libgocond-preload.so"
+
+static const char help[] =
+    "Usage: condlab exec [--stats] -- COMMAND [ARGUMENT...]\n"
+    "Runs an unchanged program with its pthread_cond_* calls on libgocond.\n"
+    "\n"
+    "  --stats   afterwards, print the busiest wait sites on standard error\n"
+    "\n"
+    "The exit status is the command's, or 2 if it could not be run.\n"
+    "\n"
+    "Examples:\n"
+    "  condlab exec -- ./server --port 8080\n"
+    "  condlab exec --stats -- pigz -k big.tar\n";
+
+static void prepend(const char *variable, const char *item)
+{
+    const char *old = getenv(variable);
+    char *value = old && *old ? format("%s:%s", item, old) : format("%s", item);
+    setenv(variable, value, 1);
+    free(value);
+}
+
+/* The library is beside this program. */
+static void set_preload(void)
+{
+    char *folder = program_folder(), *library = format("%s/" LIBRARY, folder);
+    if (access(library, R_OK) != 0)
+        die_errno("cannot read %s", library);
+    if (strpbrk(folder, ":;$"))
+        die("the loader cannot take a path with ':', ';' or '$': %s", library);
+    /* LD_PRELOAD is split at spaces, and the library path is not. */
+    bool spaced = strchr(folder, ' ');
+    if (spaced)
+        prepend("LD_LIBRARY_PATH", folder);
+    prepend("LD_PRELOAD", spaced ? LIBRARY : library);
+    free(library);
+    free(folder);
+}
+
+static void check_command(const char *name)
+{
+    char *path = find_command(name);
+    if (!path)
+        die("%s: command not found", name);
+    if (access(path, X_OK) != 0)
+        die_errno("cannot run %s", path);
+    const char *reason = why_not_preloadable(path);
+    if (reason)
+        die("%s %s, so its condvars cannot be replaced", path, reason);
+    free(path);
+}
+
+static _Noreturn void become(char **command)
+{
+    execvp(command[0], command);
+    die_errno("cannot run %s", command[0]);
+}
+
+static void raise_by_default(int number)
+{
+    sigset_t only, before;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, &before);
+    raise(number);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Every signal is blocked. Returns the child's wait status. */
+static int supervise(pid_t child, const sigset_t *all)
+{
+    for (;;) {
+        siginfo_t sent;
+        int status, number = sigwaitinfo(all, &sent);
+        /* What the terminal sends goes to the whole process group, the child included. */
+        if (number > 0 && sent.si_code <= 0 && sent.si_pid != child)
+            kill(child, number);
+        if (waitpid(child, &status, WNOHANG | WUNTRACED) != child)
+            continue;
+        if (!WIFSTOPPED(status))
+            return status;
+        /* A shell watches this process, not the child, to see a job stop. */
+        if (WSTOPSIG(status) != SIGSTOP)
+            raise_by_default(WSTOPSIG(status));
+    }
+}
+
+static int run_with_stats(char **command)
+{
+    struct site_table *table = summary_open();
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    void (*on_child)(int) = signal(SIGCHLD, SIG_DFL); /* if ignored, there is no status to read */
+
+    int64_t start = now_ns();
+    pid_t child = fork();
+    if (child < 0)
+        die_errno("cannot start %s", command[0]);
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        become(command);
+    }
+    /* The other ends of pipes should see the command's closes, and not wait for ours. */
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+
+    int status = supervise(child, &all);
+    summary_print(table, (double)(now_ns() - start) / (double)SECOND);
+    if (WIFSIGNALED(status)) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* the command's core is the useful one */
+        raise_by_default(WTERMSIG(status));
+    }
+    return WEXITSTATUS(status);
+}
+
+int main(int argc, char **argv)
+{
+    program_invocation_short_name = "condlab exec";
+    bool stats = false;
+    char **command = argv + (argc > 0);
+    while (*command && **command == '-') {
+        const char *option = *command++;
+        if (strcmp(option, "--") == 0)
+            break;
+        if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0)
+            return fputs(help, stdout) < 0;
+        if (strcmp(option, "--version") == 0)
+            return print_version(), 0;
+        if (strcmp(option, "--stats") != 0)
+            die("unknown option '%s'; see --help", option);
+        stats = true;
+    }
+    if (!*command)
+        die("no command given; see --help");
+
+    check_command(*command);
+    set_preload();
+    if (stats)
+        return run_with_stats(command);
+    become(command);
+}

@@ -1,0 +1,27 @@
+/* Which pthread_cond_t objects are ours, and what they hold.
+ *
+ * Ours carry a tag in their last eight bytes. A process-shared one gives all its bytes to libc, and
+ * is never all zeros. One that is all zeros was initialised statically, and is claimed on first
+ * use. */
+#ifndef CONDLAB_PRELOAD_OWNED_H
+#define CONDLAB_PRELOAD_OWNED_H
+
+#include <pthread.h>
+
+#include "gocond/notify_list.h"
+
+struct __attribute__((may_alias)) owned {
+    struct notify_list list;
+    uint64_t unused;
+    _Atomic uint64_t tag;
+};
+
+/* NULL if the object is libc's. */
+struct owned *owned_from(pthread_cond_t *cond);
+
+/* False, with the object untouched, if it has to be libc's. */
+bool owned_init(pthread_cond_t *cond, const pthread_condattr_t *attributes);
+
+clockid_t owned_clock(struct owned *cond);
+
+#endif

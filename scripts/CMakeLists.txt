@@ -1,0 +1,2 @@
+configure_file(condlab ${CONDLAB_BIN_DIR}/condlab COPYONLY)
+install(PROGRAMS condlab DESTINATION bin)
