@@ -17,3 +17,7 @@ target_compile_definitions(condlab-bench-core PRIVATE
 condlab_program(condlab-bench main.c)
 target_link_libraries(condlab-bench PRIVATE condlab-bench-core condlab-shim)
 set_target_properties(condlab-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(CONDLAB_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# The counters, on specimens whose behaviour fixes them. No check has an upper bound on a time.
+# shellcheck source=bench/tests/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+bench 0 --impl ./fifo.so,./lifo.so --workload signal/waiters:4
+holds /fifo/ jain 'x == 1'
+for waiter in 0 1 2 3; do
+    holds /fifo/ share_$waiter 'x == 0.25'
+    holds /fifo/ order_${waiter}_$waiter 'x == 1'
+done
+absent /fifo/ order_0_1
+holds '/[fl]ifo/' futile 'x == 0'
+holds '/[fl]ifo/' spurious 'x == 0'
+holds /fifo/ overtakes 'x == 0'
+holds /lifo/ jain 'x == 0.25'
+holds /lifo/ overtakes 'x == 1'
+holds /lifo/ order_3_0 'x == 1'
+# Three of its waiters starve from start to end.
+holds /lifo/ longest_wait_ns 'x >= 1e7'
+
+bench 0 --impl ./fifo.so,./restless.so --workload fairness/broadcast/waiters:4 --benchmark_min_time=0.2
+holds /fifo/ futile 'x == 0.75'
+holds /fifo/ spurious 'x == 0'
+holds /restless/ spurious 'x > 0'
+
+# A waiter that takes 2 ms sleeps through twenty notifies, and each of those is still a sample.
+bench 0 --impl ./slow.so --workload wake/gap:5us,100us --workload broadcast/waiters:3/gap:5us \
+    --workload timeout --workload pool/workers:1/burst:1 --benchmark_min_time=0.1
+holds 'wake|timeout|pool' max_ns 'x >= 2e6'
+holds broadcast first_max_ns 'x >= 2e6'
+holds broadcast last_max_ns "x > $(values broadcast first_max_ns)"
+holds wake waiter_cpu_ns 'x > 0'
+same "$(values . samples)" "$(values . iterations)"
+holds gap:100us samples "x > $(values wake.*gap:5us samples)"
+
+bench 0 --impl ./slow.so --workload wake/gap:5us --benchmark_min_time=0
+absent wake p99_ns
+holds wake max_ns 'x >= 2e6'
+
+# Work is CPU time. The bound leaves room for a change of clock speed since the calibration.
+bench 0 --impl ticket --workload queue/work:200us --workload queue/inside:200us --benchmark_min_time=0.1
+holds queue cpu_ns 'x >= 50e3'
+
+bench 0 --impl ./fifo.so,./noisy.so --workload idle/call:signal
+holds /fifo/ writes 'x == 0'
+holds /noisy/ writes 'x == 1'
+holds /fifo/ cond_bytes "x == $(getconf LONG_BIT) / 4"
+[[ -n $(values /noisy/ syscalls) ]] || skip "no seccomp filter is allowed here"
+holds /fifo/ syscalls 'x == 0'
+holds /noisy/ syscalls 'x == 1'

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# For the tests of condlab-bench, whose argument is the folder of the specimens.
+# shellcheck source=scripts/tests/lib.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/tests/lib.sh"
+cp "$1"/*.so .
+
+# bench STATUS OPTION...: a short run. `table` then has a line "NAME<tab>KEY<tab>VALUE" for each
+# member of each entry of r.json.
+bench() {
+    local status=$1
+    shift
+    expect "$status" condlab-bench --benchmark_repetitions=1 --benchmark_min_time=0.01 \
+        --benchmark_out=r.json "$@"
+    cmake -DFILE=r.json -P "$root/bench/tests/flatten.cmake" || fail "r.json does not parse"
+}
+
+# values PATTERN KEY: those of the entries whose names match, one a line.
+values() {
+    awk -F '\t' -v pattern="$1" -v key="$2" '$1 ~ pattern && $2 == key { sub(/\.0$/, "", $3); print $3 }' \
+        table
+}
+
+# holds PATTERN KEY CONDITION: there are such values, and each, as x, meets the awk condition.
+holds() {
+    values "$1" "$2" | awk "{ x = \$0 } !($3) { bad = 1 } END { exit bad || !NR }" ||
+        fail "$2 of $1 is not $3: $(values "$1" "$2" | xargs)"
+}
+
+# absent PATTERN KEY
+absent() {
+    [[ -n $(values "$1" name) ]] || fail "no row $1"
+    [[ -z $(values "$1" "$2") ]] || fail "$1 has $2"
+}
+
+# same ACTUAL WANTED
+same() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# eventually COMMAND...: waits up to a minute for it to succeed.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "still not so: $*"
+        sleep 0.02
+    done
+}
+
+# children_of PID: one a line.
+children_of() {
+    grep -ls "^PPid:.$1\$" /proc/[0-9]*/status | cut -d / -f 3 || true
+}
+
+# has_children PID COUNT
+has_children() {
+    (($(children_of "$1" | wc -l) == $2))
+}

@@ -1,0 +1,150 @@
+/* A plain condvar, a list of semaphores under its mutex, built once for each TRAIT. What the
+ * benchmark must say of each can be worked out beforehand. */
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "condlab.h"
+#include "support/clock.h"
+
+enum trait {
+    FIFO,     /* sound */
+    LIFO,     /* signal wakes the newest waiter */
+    LIMITED,  /* has no timed wait */
+    NO_MUTEX, /* the mutex keeps nobody out */
+    DEAF,     /* signal does nothing */
+    CRASH,    /* signal kills the process */
+    EARLY,    /* a timed wait ends at once */
+    SLOW,     /* a waiter returns 2 ms after it is woken */
+    RESTLESS, /* a wait returns at once */
+    NOISY,    /* signal writes and makes a system call; mutex_init prints */
+};
+
+static bool is(enum trait trait)
+{
+    return trait == TRAIT;
+}
+
+struct waiter {
+    struct waiter *next;
+    sem_t woken;
+};
+
+struct cond {
+    struct waiter *first;
+    volatile int scribble;
+};
+
+static void mutex_init(void *mutex)
+{
+    if (is(NOISY))
+        dprintf(STDOUT_FILENO, "chatter\n");
+    pthread_mutex_init(mutex, NULL);
+}
+
+static void lock(void *mutex)
+{
+    if (!is(NO_MUTEX))
+        pthread_mutex_lock(mutex);
+}
+
+static void unlock(void *mutex)
+{
+    if (!is(NO_MUTEX))
+        pthread_mutex_unlock(mutex);
+}
+
+static void cond_init(void *cond, void *mutex)
+{
+    (void)cond, (void)mutex;
+}
+
+static void destroy(void *object)
+{
+    (void)object;
+}
+
+/* The link that points to `waiter`, which may be NULL, or else the last one. */
+static struct waiter **link_to(struct cond *cond, const struct waiter *waiter)
+{
+    struct waiter **link = &cond->first;
+    while (*link && *link != waiter)
+        link = &(*link)->next;
+    return link;
+}
+
+static int wait_until(void *object, void *mutex, const struct timespec *deadline)
+{
+    struct cond *cond = object;
+    if (is(EARLY) && deadline)
+        return ETIMEDOUT;
+    if (is(NO_MUTEX) || is(RESTLESS)) {
+        unlock(mutex);
+        sched_yield();
+        lock(mutex);
+        return 0;
+    }
+    struct waiter **link = is(LIFO) ? &cond->first : link_to(cond, NULL), me = {.next = *link};
+    sem_init(&me.woken, 0, 0);
+    *link = &me;
+    unlock(mutex);
+    if (deadline)
+        sem_clockwait(&me.woken, CLOCK_MONOTONIC, deadline);
+    else
+        sem_wait(&me.woken);
+    if (is(SLOW))
+        sleep_until_ns(now_ns() + 2 * MILLISECOND);
+    lock(mutex);
+    link = link_to(cond, &me);
+    if (!*link)
+        return 0;
+    *link = me.next;
+    return ETIMEDOUT;
+}
+
+static void cond_wait(void *cond, void *mutex)
+{
+    wait_until(cond, mutex, NULL);
+}
+
+static void cond_signal(void *object)
+{
+    struct cond *cond = object;
+    struct waiter *waiter = cond->first;
+    if (is(CRASH))
+        raise(SIGKILL);
+    if (is(NOISY))
+        cond->scribble = getppid();
+    if (waiter && !is(DEAF)) {
+        cond->first = waiter->next;
+        sem_post(&waiter->woken);
+    }
+}
+
+static void cond_broadcast(void *object)
+{
+    for (struct cond *cond = object; cond->first && !is(DEAF);)
+        cond_signal(cond);
+}
+
+const struct condlab_impl condlab_plugin = {
+    .interface_version = CONDLAB_INTERFACE_VERSION,
+    .name = NAME,
+    .contract = CONDLAB_NOTIFY_NEEDS_LOCK | CONDLAB_MAY_WAKE_SPURIOUSLY,
+    .mutex_size = sizeof(pthread_mutex_t),
+    .mutex_init = mutex_init,
+    .mutex_destroy = destroy,
+    .lock = lock,
+    .unlock = unlock,
+    .cond_size = sizeof(struct cond),
+    .cond_init = cond_init,
+    .cond_destroy = destroy,
+    .wait = cond_wait,
+    .signal = cond_signal,
+    .broadcast = cond_broadcast,
+    .wait_until = (int)TRAIT == LIMITED ? NULL : wait_until,
+};
