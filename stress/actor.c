@@ -1,0 +1,302 @@
+#include "actor.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#include "stage.h"
+#include "support/cli.h"
+#include "support/clock.h"
+#include "vclock.h"
+
+enum { THREAD_STACK_SIZE = 256 << 10, NEXT_COND = 1 << 16 };
+
+struct actor actors[SCRIPT_MAX_THREADS + 1];
+int actor_count;
+_Atomic uint32_t actors_idled;
+
+static struct history *history;
+static bool free_running;
+static _Thread_local struct actor *self;
+
+/* The current condvar's index times NEXT_COND, plus the notifiers that are using it. */
+static _Atomic uint32_t cond_in_use;
+static _Atomic bool cancelled[SCRIPT_MAX_TOKENS + 1];
+static _Atomic int mutex_holder; /* 1 + its thread */
+
+/* The wait that last gave up the mutex. Only the mutex under test guards this, so it is also where
+ * ThreadSanitizer sees a mutex that does not order its holders. */
+static struct call *last_wait;
+
+/* A step in progress. */
+struct act {
+    struct call *call;
+    void *cond;
+    struct timespec deadline;
+    int result;
+};
+
+/* The calls into the implementation, in the one shape that the stepper takes. */
+#define ENTRY(name, statement)                                                                     \
+    NO_STALLS static void name(void *argument)                                                     \
+    {                                                                                              \
+        struct act *act = argument;                                                                \
+        const struct condlab_impl *impl = stage.impl;                                              \
+        (void)act;                                                                                 \
+        statement;                                                                                 \
+    }
+ENTRY(enter_lock, impl->lock(stage.mutex))
+ENTRY(enter_unlock, impl->unlock(stage.mutex))
+ENTRY(enter_signal, impl->signal(act->cond))
+ENTRY(enter_broadcast, impl->broadcast(act->cond))
+ENTRY(enter_destroy, impl->cond_destroy(act->cond))
+ENTRY(enter_cancel, impl->cancel(stage.tokens[act->call->step.token]))
+ENTRY(enter_wait, impl->wait(act->cond, stage.mutex))
+ENTRY(enter_wait_until, act->result = impl->wait_until(act->cond, stage.mutex, &act->deadline))
+ENTRY(enter_wait_cancellable,
+      act->result = impl->wait_cancellable(act->cond, stage.mutex,
+                                           stage.tokens[act->call->step.token],
+                                           act->call->step.deadline ? &act->deadline : NULL))
+
+static void invoke(void (*entry)(void *), struct act *act)
+{
+    stepper_call(&self->stepper, entry, act, NULL);
+}
+
+/* Lets free-running threads drift against each other. */
+static void jitter(void)
+{
+    uint32_t choice = free_running ? rng_below(&self->jitter, 32) : UINT32_MAX;
+    if (choice == 0) {
+        sched_yield();
+    } else if (choice == 1) {
+        sleep_until_ns(now_ns() + rng_below(&self->jitter, 100 * MICROSECOND));
+    } else if (choice < 12) {
+        for (int64_t until = now_ns() + (8 << choice); now_ns() < until;) {
+        }
+    }
+}
+
+static void now_holding(struct call *call)
+{
+    int other = SWAP(mutex_holder, call->step.thread + 1);
+    if (other)
+        POKE(call->intruded_on, other);
+    struct call *wait = last_wait;
+    last_wait = NULL;
+    if (wait && !PEEK(wait->released))
+        history_stamp(history, &wait->released);
+    jitter();
+}
+
+static void lock(struct act *act)
+{
+    if (PEEK(self->keeps_mutex))
+        return;
+    invoke(enter_lock, act);
+    now_holding(act->call);
+}
+
+static void unlock(struct act *act)
+{
+    if (PEEK(self->keeps_mutex))
+        return;
+    POKE(mutex_holder, 0);
+    invoke(enter_unlock, act);
+}
+
+static void use_cond(struct act *act, uint32_t in_use)
+{
+    POKE(act->call->cond, in_use / NEXT_COND);
+    act->cond = stage_cond(in_use / NEXT_COND);
+}
+
+static void set_deadline(struct act *act)
+{
+    struct call *call = act->call;
+    if (call->step.deadline == DEADLINE_SOON)
+        POKE(call->deadline, now_ns() + call->step.micros * MICROSECOND);
+    act->deadline = to_timespec(PEEK(call->deadline));
+    if (call->step.deadline == DEADLINE_MAX)
+        act->deadline = (struct timespec){LONG_MAX, SECOND - 1};
+}
+
+static void do_wait(struct act *act)
+{
+    struct call *call = act->call;
+    int index = call - history->calls;
+    void (*entry)(void *) = call->step.deadline ? enter_wait_until : enter_wait;
+    lock(act);
+    use_cond(act, PEEK(cond_in_use));
+    set_deadline(act);
+    last_wait = call;
+    POKE(mutex_holder, 0);
+    history_stamp(history, &call->begin);
+    stepper_call(&self->stepper, call->step.token ? enter_wait_cancellable : entry, act,
+                 stage_stack(index));
+    POKE(call->ended_at, vclock_now(CLOCK_MONOTONIC));
+    POKE(call->result, act->result);
+    now_holding(call);
+    history_stamp(history, &call->end);
+    stage_bury_stack(index);
+    unlock(act);
+}
+
+static void stamped(void (*entry)(void *), struct act *act)
+{
+    history_stamp(history, &act->call->begin);
+    invoke(entry, act);
+    history_stamp(history, &act->call->end);
+}
+
+static void notify(void (*entry)(void *), struct act *act)
+{
+    enum locking locking = act->call->step.locking;
+    if (locking != BARE)
+        lock(act);
+    use_cond(act, BUMP(cond_in_use, 1));
+    if (locking == UNLOCKED)
+        unlock(act);
+    stamped(entry, act);
+    /* Release: pairs with the acquire in do_destroy(). */
+    atomic_fetch_sub_explicit(&cond_in_use, 1, memory_order_release);
+    if (locking == LOCKED)
+        unlock(act);
+}
+
+static void do_signal(struct act *act)
+{
+    notify(enter_signal, act);
+}
+
+static void do_broadcast(struct act *act)
+{
+    notify(enter_broadcast, act);
+}
+
+static void do_cancel(struct act *act)
+{
+    if (!SWAP(cancelled[act->call->step.token], true))
+        notify(enter_cancel, act);
+}
+
+static void destroy_cond(struct act *act, int index)
+{
+    act->cond = stage_cond(index);
+    invoke(enter_destroy, act);
+    stage_bury_cond(index);
+}
+
+/* While another notifier is using the condvar it may not be destroyed, and this only broadcasts. */
+static void do_destroy(struct act *act)
+{
+    bool locked = act->call->step.locking == LOCKED;
+    lock(act);
+    uint32_t unused = PEEK(cond_in_use) / NEXT_COND * NEXT_COND;
+    use_cond(act, unused);
+    bool retired = atomic_compare_exchange_strong_explicit(
+        &cond_in_use, &unused, unused + NEXT_COND, memory_order_acquire, memory_order_relaxed);
+    stamped(enter_broadcast, act);
+    if (!locked)
+        unlock(act);
+    if (retired)
+        destroy_cond(act, PEEK(act->call->cond));
+    if (locked)
+        unlock(act);
+}
+
+static void do_lock(struct act *act)
+{
+    lock(act);
+    POKE(self->keeps_mutex, true);
+}
+
+static void do_unlock(struct act *act)
+{
+    if (SWAP(self->keeps_mutex, false))
+        unlock(act);
+}
+
+static void do_tear_down(struct act *act)
+{
+    /* Acquire: pairs with the release in perform(). */
+    for (int i = 0; i < actor_count; i++)
+        (void)atomic_load_explicit(&actors[i].completed, memory_order_acquire);
+    for (int i = PEEK(cond_in_use) / NEXT_COND; i < stage.conds; i++)
+        destroy_cond(act, i);
+    for (int i = 1; i <= SCRIPT_MAX_TOKENS; i++)
+        if (stage.tokens[i])
+            stage.impl->token_destroy(stage.tokens[i]);
+    stage.impl->mutex_destroy(stage.mutex);
+}
+
+static void perform(struct call *call)
+{
+    static void (*const actions[])(struct act *) = {
+        [OP_WAIT] = do_wait,       [OP_SIGNAL] = do_signal,       [OP_BROADCAST] = do_broadcast,
+        [OP_DESTROY] = do_destroy, [OP_CANCEL] = do_cancel,       [OP_LOCK] = do_lock,
+        [OP_UNLOCK] = do_unlock,   [OP_TEAR_DOWN] = do_tear_down,
+    };
+    jitter();
+    POKE(self->call, call);
+    history_stamp(history, &call->started);
+    stepper_begin(&self->stepper, call);
+    actions[call->step.op](&(struct act){.call = call});
+    stepper_end(&self->stepper);
+    history_stamp(history, &call->finished);
+    atomic_fetch_add_explicit(&self->completed, 1, memory_order_release);
+}
+
+static void *act_forever(void *actor)
+{
+    self = actor;
+    POKE(self->tid, (int)syscall(SYS_gettid));
+    vclock_join();
+    for (struct call *call = history->calls;; call++) {
+        /* Acquire: pairs with the release in actor_assign(). */
+        uint32_t done = PEEK(self->completed);
+        while (atomic_load_explicit(&self->assigned, memory_order_acquire) == done)
+            futex_sleep(&self->assigned, done, NULL);
+        while (!is_call(&call->step) || actor_of(&call->step) != self)
+            call++;
+        perform(call);
+        if (actor_is_idle(self)) {
+            BUMP(actors_idled, 1);
+            futex_wake_all(&actors_idled);
+        }
+    }
+    return NULL;
+}
+
+void actors_start(const struct script *script, struct history *run_history, uint64_t seed)
+{
+    history = run_history;
+    free_running = script->free_running;
+    actor_count = script->threads + 1;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    struct rng seeds = {seed};
+    for (struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        actor->jitter.state = rng_next(&seeds);
+        errno = pthread_create(&actor->thread, &attributes, act_forever, actor);
+        if (errno)
+            die_errno("cannot start %d threads", actor_count);
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+struct actor *actor_of(const struct step *step)
+{
+    return &actors[step->thread == CLOSER ? actor_count - 1 : step->thread];
+}
+
+void actor_assign(struct actor *actor, uint32_t calls)
+{
+    atomic_fetch_add_explicit(&actor->assigned, calls, memory_order_release);
+    futex_wake_all(&actor->assigned);
+}
+
+const struct call *actor_own_call(void)
+{
+    return self ? PEEK(self->call) : NULL;
+}

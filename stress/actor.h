@@ -1,0 +1,50 @@
+/* The threads under test. Each does the steps that are handed to it, in order, and writes down
+ * what happened. A step for a busy thread waits its turn. */
+#ifndef STRESS_ACTOR_H
+#define STRESS_ACTOR_H
+
+#include "stepper.h"
+#include "support/rng.h"
+
+#define DAY (86400 * SECOND)
+
+struct actor {
+    pthread_t thread;
+    _Atomic int tid;
+    _Atomic uint32_t assigned, completed; /* counts of calls */
+    _Atomic(struct call *) call;          /* the latest that it started */
+    _Atomic bool keeps_mutex;             /* from a lock step to an unlock step */
+    struct stepper stepper;
+    struct rng jitter;
+};
+
+/* The script's threads, and then the closer. */
+extern struct actor actors[SCRIPT_MAX_THREADS + 1];
+extern int actor_count;
+
+/* Moves whenever an actor runs out of steps. */
+extern _Atomic uint32_t actors_idled;
+
+void actors_start(const struct script *script, struct history *history, uint64_t seed);
+
+struct actor *actor_of(const struct step *step);
+
+/* Hands over `calls` more of the history's calls. */
+void actor_assign(struct actor *actor, uint32_t calls);
+
+/* The call that the calling thread is in, or NULL. */
+const struct call *actor_own_call(void);
+
+static inline bool actor_is_idle(const struct actor *actor)
+{
+    return PEEK(actor->completed) == PEEK(actor->assigned);
+}
+
+/* Its call, if it is inside the wait function. */
+static inline struct call *actor_wait(const struct actor *actor)
+{
+    struct call *call = atomic_load_explicit(&actor->call, memory_order_relaxed);
+    return call && call->step.op == OP_WAIT && PEEK(call->begin) && !PEEK(call->end) ? call : NULL;
+}
+
+#endif

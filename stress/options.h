@@ -1,0 +1,25 @@
+/* The command line. */
+#ifndef STRESS_OPTIONS_H
+#define STRESS_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum mode { MODE_RANDOM, MODE_EXPLORE, MODE_REPLAY, MODE_COUNT };
+
+extern const char *const mode_names[MODE_COUNT];
+
+struct options {
+    enum mode mode;
+    const char *file;         /* to replay */
+    const char *impl, *junit; /* NULL if not given */
+    const char *out;          /* NULL for a replay that was given none */
+    uint64_t first_seed, last_seed;
+    int64_t time; /* ns for each implementation */
+    bool excuse_others;
+};
+
+/* Exits for --help, --version and bad usage. */
+struct options options_parse(int argc, char **argv);
+
+#endif

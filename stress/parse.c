@@ -1,0 +1,252 @@
+/* Reads a script, as saved or as typed. It never exits: a mistake is a message with its line. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "script.h"
+#include "support/cli.h"
+
+static const char blanks[] = " \t\v\f";
+
+struct parser {
+    struct script_file *file;
+    char *rest; /* of the current line */
+    int line, stalls;
+    bool has_version;
+};
+
+static PRINTF_LIKE(2) bool mistake(struct parser *parser, const char *message, ...)
+{
+    char *error = parser->file->error;
+    size_t size = sizeof parser->file->error;
+    int used = snprintf(error, size, "line %d: ", parser->line);
+    va_list arguments;
+    va_start(arguments, message);
+    vsnprintf(error + used, size - used, message, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* "" at the end of the line. */
+static char *next_word(struct parser *parser)
+{
+    char *word = parser->rest + strspn(parser->rest, blanks);
+    parser->rest = word + strcspn(word, blanks);
+    if (*parser->rest)
+        *parser->rest++ = '\0';
+    return word;
+}
+
+static bool is(const char *word, const char *keyword)
+{
+    return strcasecmp(word, keyword) == 0;
+}
+
+/* Sets `*index` only if the word is in the list. */
+static bool is_one_of(const char *word, const char *const *words, int count, uint8_t *index)
+{
+    for (int i = 0; i < count; i++) {
+        if (is(word, words[i])) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_number(const char *word, int base, uint32_t *value)
+{
+    char *end;
+    errno = 0;
+    unsigned long long number = strtoull(word, &end, base);
+    *value = number;
+    return isxdigit((unsigned char)*word) && !*end && !errno && number <= UINT32_MAX;
+}
+
+static bool read_number(struct parser *parser, const char *what, uint32_t max, uint32_t *value)
+{
+    const char *word = next_word(parser);
+    return (is_number(word, 10, value) && *value >= 1 && *value <= max) ||
+           mistake(parser, "%s needs a number from 1 to %u, not '%.30s'", what, max, word);
+}
+
+static bool read_position(struct parser *parser, struct position *position)
+{
+    const char *plus = strrchr(next_word(parser), '+');
+    return (plus && is_number(plus + 1, 16, &position->offset) && is(next_word(parser), "hit") &&
+            is_number(next_word(parser), 10, &position->hit) && position->hit &&
+            is(next_word(parser), "build") && is_number(next_word(parser), 16, &position->build)) ||
+           mistake(parser, "a position reads 'at MODULE+0xOFFSET hit N build HEX'");
+}
+
+static bool read_option(struct parser *parser, struct step *step, const char *word)
+{
+    bool waits = step->op == OP_WAIT, notifies = !waits && step->op <= OP_CANCEL;
+    if (waits && is(word, "until"))
+        return is_one_of(next_word(parser), deadline_words, DEADLINE_SOON, &step->deadline) ||
+               mistake(parser, "until needs later, whole-second, past, max or never");
+    if (waits && is(word, "micros")) {
+        step->deadline = DEADLINE_SOON;
+        return read_number(parser, "micros", SCRIPT_MAX_NUMBER, &step->micros);
+    }
+    if ((waits || step->op == OP_CANCEL) && is(word, "token")) {
+        uint32_t token;
+        bool valid = read_number(parser, "token", SCRIPT_MAX_TOKENS, &token);
+        step->token = token;
+        return valid;
+    }
+    if (is_call(step) && !step->stall && is(word, "stall")) {
+        step->stall = STALL_ANYWHERE;
+        return ++parser->stalls <= SCRIPT_MAX_STALLS ||
+               mistake(parser, "a script has at most %d stalls", SCRIPT_MAX_STALLS);
+    }
+    if (step->stall && step->stall != STALL_ANYWHERE && is(word, "at"))
+        return read_position(parser, &step->position);
+    return (step->stall && is_one_of(word, stall_words, STALL_ANYWHERE, &step->stall)) ||
+           (notifies && is_one_of(word, locking_words, LOCKING_COUNT, &step->locking)) ||
+           mistake(parser, "'%.30s' does not belong here in a %s step", word, op_words[step->op]);
+}
+
+static bool check_step(struct parser *parser, const struct step *step)
+{
+    bool free_running = parser->file->script.free_running;
+    if (step->op == OP_CANCEL && !step->token)
+        return mistake(parser, "cancel needs a token, as in 'S cancel token 1'");
+    if (step->op == OP_DESTROY && step->locking == BARE)
+        return mistake(parser, "destroy is locked or unlocked, not bare");
+    if (step->stall == STALL_WOKEN && step->op != OP_WAIT)
+        return mistake(parser, "only a wait can stall when woken");
+    if (free_running && (step->stall || step->op == OP_TIMEOUT || step->op == OP_RESUME))
+        return mistake(parser, "a free-running script has no stall, resume or timeout");
+    if (!free_running && step->deadline == DEADLINE_SOON)
+        return mistake(parser, "micros is for free-running scripts; use 'until later' and timeout");
+    return true;
+}
+
+static bool find_thread(struct parser *parser, char *name, struct step *step)
+{
+    struct script *script = &parser->file->script;
+    size_t length = 0;
+    for (; isalnum((unsigned char)name[length]) || name[length] == '_'; length++)
+        name[length] = (char)toupper((unsigned char)name[length]);
+    if (name[length] || length > SCRIPT_MAX_NAME)
+        return mistake(parser, "a thread's name is up to %d letters and digits, not '%.30s'",
+                       SCRIPT_MAX_NAME, name);
+    while (step->thread < script->threads && !is(name, script->names[step->thread]))
+        step->thread++;
+    if (step->thread < script->threads)
+        return true;
+    if (!is_call(step))
+        return mistake(parser, "thread %s has done nothing yet", name);
+    if (script->threads == SCRIPT_MAX_THREADS)
+        return mistake(parser, "a script has at most %d threads", SCRIPT_MAX_THREADS);
+    memcpy(script->names[script->threads++], name, length + 1);
+    return true;
+}
+
+static bool read_step(struct parser *parser, char *thread)
+{
+    struct script *script = &parser->file->script;
+    struct step step = {0};
+    const char *word = next_word(parser);
+    if (!is_one_of(word, op_words, OP_COUNT, &step.op))
+        return mistake(parser,
+                       "after the thread '%.15s' comes wait, signal, broadcast, destroy, cancel, "
+                       "lock, unlock, timeout, interrupt or resume, not '%.30s'",
+                       thread, word);
+    if (script->count == SCRIPT_MAX_STEPS)
+        return mistake(parser, "a script has at most %d steps", SCRIPT_MAX_STEPS);
+    if (!find_thread(parser, thread, &step))
+        return false;
+    while (*(word = next_word(parser)))
+        if (!read_option(parser, &step, word))
+            return false;
+    parser->file->lines[script->count] = parser->line;
+    script->steps[script->count++] = step;
+    return check_step(parser, &step);
+}
+
+static bool read_version(struct parser *parser, const char *word)
+{
+    uint32_t version;
+    if (!is(word, "condlab-script") || !is_number(next_word(parser), 10, &version))
+        return mistake(parser, "a script starts with 'condlab-script %d'", SCRIPT_FORMAT);
+    parser->has_version = true;
+    return version == SCRIPT_FORMAT ||
+           mistake(parser, "the script is in format %u, and this program reads format %d", version,
+                   SCRIPT_FORMAT);
+}
+
+/* The rest of the line, since a path may have spaces. Only a path keeps its letter case. */
+static bool read_impl(struct parser *parser)
+{
+    char *impl = parser->rest + strspn(parser->rest, blanks);
+    size_t length = strlen(impl);
+    parser->rest = impl + length;
+    while (length && strchr(blanks, impl[length - 1]))
+        length--;
+    if (!length || length >= sizeof parser->file->impl)
+        return mistake(parser, "impl needs a name or the path of a plugin");
+    bool path = strpbrk(impl, "/.") != NULL;
+    for (size_t i = 0; i < length; i++)
+        parser->file->impl[i] = path ? impl[i] : (char)tolower((unsigned char)impl[i]);
+    parser->file->impl[length] = '\0';
+    return true;
+}
+
+static bool read_statement(struct parser *parser, char *word)
+{
+    struct script *script = &parser->file->script;
+    if (!parser->has_version)
+        return read_version(parser, word);
+    if (is(word, "impl"))
+        return read_impl(parser);
+    if (is(word, "tick"))
+        return read_number(parser, "tick", SCRIPT_MAX_NUMBER, &script->tick_us);
+    if (is(word, "wrap"))
+        return read_number(parser, "wrap", SCRIPT_MAX_NUMBER, &script->wrap);
+    if (!is(word, "free-running"))
+        return read_step(parser, word);
+    script->free_running = true;
+    return !script->count || mistake(parser, "free-running comes before the first step");
+}
+
+static bool read_line(struct parser *parser, char *line)
+{
+    /* A # in a word that has a slash is part of a path. */
+    for (char *c = line; *c; c++)
+        if (*c == '/')
+            c += strcspn(c, blanks) - 1;
+        else if (*c == '#')
+            *c-- = '\0';
+    parser->rest = line;
+    char *word = next_word(parser);
+    if (*word && !read_statement(parser, word))
+        return false;
+    word = next_word(parser);
+    return !*word || mistake(parser, "'%.30s' is one word too many", word);
+}
+
+bool script_parse(struct script_file *file, char *text, size_t size)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    *file = (struct script_file){.script.tick_us = SCRIPT_DEFAULT_TICK_US};
+    struct parser parser = {.file = file, .line = 1};
+    if (strlen(text) != size)
+        return mistake(&parser, "the file is binary or UTF-16; save it as UTF-8 text");
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+
+    for (parser.line = *text ? 0 : 1; *text;) {
+        char *line = text, *end = text + strcspn(text, "\r\n");
+        text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+        *end = '\0';
+        parser.line++;
+        if (!read_line(&parser, line))
+            return false;
+    }
+    return file->script.count || mistake(&parser, "the script ends before its first step");
+}

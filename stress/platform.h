@@ -1,0 +1,57 @@
+/* What this build can do, and the two primitives on which the harness synchronises. */
+#ifndef STRESS_PLATFORM_H
+#define STRESS_PLATFORM_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+#define UNDER_TSAN 1
+#define SANITIZER "thread"
+#elif defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#define UNDER_TSAN 0
+#define SANITIZER "address"
+#else
+#define UNDER_TSAN 0
+#define SANITIZER "none"
+#endif
+
+#if !defined(__x86_64__)
+#define CAN_STEP 0
+#define WHY_NO_STEPPING "stepping is for x86-64 only"
+#else
+#define CAN_STEP (!UNDER_TSAN)
+#define WHY_NO_STEPPING "stepping does not work under ThreadSanitizer"
+#endif
+
+/* Harness code that runs while a thread is stepped. No stall is placed in it. */
+#define NO_STALLS __attribute__((section("condlab_no_stalls"), noinline))
+
+/* The harness's atomics are relaxed unless they say otherwise: any ordering that it added between
+ * the threads under test would hide their races from ThreadSanitizer. */
+#define PEEK(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+#define SWAP(object, value) atomic_exchange_explicit(&(object), value, memory_order_relaxed)
+#define BUMP(object, by) atomic_fetch_add_explicit(&(object), by, memory_order_relaxed)
+
+/* From the kernel's futex.h, which musl does not ship. */
+enum { FUTEX_OP_WAIT = 0, FUTEX_OP_WAKE = 1, FUTEX_PRIVATE = 128, FUTEX_REALTIME = 256 };
+
+static inline void futex_sleep(_Atomic uint32_t *word, uint32_t seen, const struct timespec *limit)
+{
+    syscall(SYS_futex, word, FUTEX_OP_WAIT | FUTEX_PRIVATE, seen, limit);
+}
+
+static inline void futex_wake_all(_Atomic uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_OP_WAKE | FUTEX_PRIVATE, INT32_MAX);
+}
+
+#endif

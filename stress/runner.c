@@ -1,0 +1,198 @@
+#include "runner.h"
+
+#include "actor.h"
+#include "settle.h"
+#include "stage.h"
+#include "support/clock.h"
+#include "vclock.h"
+
+struct run {
+    const struct script *script;
+    struct outcome *outcome;
+    struct history *history;
+    int64_t start;
+    struct rng rng;
+};
+
+/* The time to which a timeout step moves the clock. Each is a day after the step before. */
+static int64_t time_of_step(const struct run *run, int index)
+{
+    return run->start + (index + 1) * DAY;
+}
+
+static int64_t deadline_of(const struct run *run, int index)
+{
+    const struct step *steps = run->script->steps, *wait = &steps[index];
+    if (wait->deadline == DEADLINE_PAST)
+        return run->start - MILLISECOND;
+    if (!can_time_out(wait))
+        return INT64_MAX;
+    while (index < run->script->count &&
+           !(steps[index].op == OP_TIMEOUT && steps[index].thread == wait->thread))
+        index++;
+    int64_t deadline = time_of_step(run, index) - SECOND;
+    return wait->deadline == DEADLINE_WHOLE_SECOND ? deadline / SECOND * SECOND : deadline;
+}
+
+static struct call *add_call(struct run *run, struct step step)
+{
+    int index = PEEK(run->history->count);
+    struct call *call = &run->history->calls[index];
+    call->step = step;
+    if (step.deadline)
+        POKE(call->deadline, deadline_of(run, index));
+    POKE(run->history->count, index + 1);
+    return call;
+}
+
+static void issue(struct run *run, struct call *call)
+{
+    struct actor *actor = actor_of(&call->step);
+    if (is_call(&call->step)) {
+        actor_assign(actor, 1);
+        return;
+    }
+    history_stamp(run->history, &call->started);
+    if (call->step.op == OP_TIMEOUT)
+        vclock_advance_to(time_of_step(run, call - run->history->calls));
+    else if (call->step.op == OP_INTERRUPT)
+        pthread_kill(actor->thread, INTERRUPT_SIGNAL);
+    else
+        stepper_resume(&actor->stepper);
+}
+
+/* Others may wait for a thread that the script holds back, and that is no finding. */
+static bool holds_back_a_thread(void)
+{
+    for (const struct actor *actor = actors; actor < actors + actor_count; actor++)
+        if (PEEK(actor->stepper.state) == STEPPER_STALLED ||
+            (PEEK(actor->keeps_mutex) && actor_is_idle(actor)))
+            return true;
+    return false;
+}
+
+/* With everyone asleep, a wait is under way even if nobody has taken the mutex since it began. */
+static void mark_waits_released(struct run *run)
+{
+    for (const struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        struct call *wait = actor_wait(actor);
+        if (wait && !PEEK(wait->released))
+            history_stamp(run->history, &wait->released);
+    }
+}
+
+/* Lets the threads settle. Returns false on a finding. */
+static bool settle_and_judge(struct run *run)
+{
+    struct history *history = run->history;
+    bool free_running = run->script->free_running;
+    unsigned contract = stage.impl->contract;
+    for (;;) {
+        enum settled how = settle(history, free_running);
+        bool held_back = holds_back_a_thread();
+        if (!held_back && how == SETTLED_ASLEEP)
+            mark_waits_released(run);
+        uint32_t stamp = PEEK(history->clock);
+        int64_t now = now_ns();
+        struct finding finding = held_back ? oracle_check_returns(history, contract)
+                                           : oracle_check_settled(history, contract, now);
+        if (!finding.fault)
+            return true;
+        /* The history may have been changing. It counts only when read again, at rest. */
+        if (!settle_for_good(history, free_running, stamp))
+            continue;
+        finding = holds_back_a_thread() ? oracle_check_returns(history, contract)
+                                        : oracle_check_settled(history, contract, now);
+        if (finding.fault && PEEK(history->clock) == stamp) {
+            run->outcome->finding = finding;
+            run->outcome->spinning = how == SETTLED_SPINNING;
+            return false;
+        }
+    }
+}
+
+static bool take_step(struct run *run, struct step step)
+{
+    issue(run, add_call(run, step));
+    return settle_and_judge(run);
+}
+
+static bool run_step_by_step(struct run *run)
+{
+    for (int i = 0; i < run->script->count; i++)
+        if (!take_step(run, run->script->steps[i]))
+            return false;
+    return true;
+}
+
+static bool run_freely(struct run *run)
+{
+    uint32_t calls[SCRIPT_MAX_THREADS] = {0};
+    for (int i = 0; i < run->script->count; i++) {
+        const struct step *step = &add_call(run, run->script->steps[i])->step;
+        calls[step->thread] += is_call(step);
+    }
+    for (int i = 0; i < run->script->threads; i++)
+        actor_assign(&actors[i], calls[i]);
+    for (int i = 0; i < run->script->count; i++) {
+        if (!is_call(&run->script->steps[i])) {
+            sleep_until_ns(now_ns() + rng_below(&run->rng, 40 * MICROSECOND));
+            issue(run, &run->history->calls[i]);
+        }
+    }
+    return settle_and_judge(run);
+}
+
+/* Ends the stalls and gives back the mutex, where the script has not. */
+static bool let_go(struct run *run)
+{
+    static const uint8_t undoers[] = {OP_RESUME, OP_UNLOCK};
+    for (size_t kind = 0; kind < sizeof undoers; kind++) {
+        uint8_t op = undoers[kind];
+        bool owed[SCRIPT_MAX_THREADS] = {false};
+        for (const struct step *s = run->script->steps; s < run->script->steps + run->script->count;
+             s++)
+            if (op == OP_RESUME ? s->stall && s->position.hit : s->op == OP_LOCK)
+                owed[s->thread] = true;
+            else if (s->op == op)
+                owed[s->thread] = false;
+        for (int thread = 0; thread < run->script->threads; thread++)
+            if (owed[thread] && !take_step(run, (struct step){.op = op, .thread = thread}))
+                return false;
+    }
+    return true;
+}
+
+static bool all_idle(void)
+{
+    for (int i = 0; i < actor_count; i++)
+        if (!actor_is_idle(&actors[i]))
+            return false;
+    return true;
+}
+
+/* Wakes whoever is left, mostly by single signals, which show a count that has drifted. */
+static void close_down(struct run *run)
+{
+    while (!all_idle()) {
+        if (PEEK(run->history->count) == HISTORY_MAX_CALLS - 1)
+            _exit(raise(SIGALRM));
+        bool all = run->script->free_running && rng_below(&run->rng, 2);
+        if (!take_step(run, (struct step){.op = all ? OP_BROADCAST : OP_SIGNAL, .thread = CLOSER}))
+            return;
+    }
+    take_step(run, (struct step){.op = OP_TEAR_DOWN, .thread = CLOSER});
+}
+
+void run_script(const struct script *script, const struct condlab_impl *impl, uint64_t seed,
+                struct outcome *outcome)
+{
+    struct run run = {script, outcome, &outcome->history, now_ns(), {seed}};
+    if (!script->free_running)
+        vclock_start(script->tick_us * MICROSECOND);
+    stage_set_up(script, impl);
+    actors_start(script, run.history, rng_next(&run.rng));
+    if ((script->free_running ? run_freely(&run) : run_step_by_step(&run)) && let_go(&run))
+        close_down(&run);
+    outcome->decided = true;
+}

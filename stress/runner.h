@@ -1,0 +1,17 @@
+/* The controlling thread of a script's process. It issues steps, lets the threads settle, and asks
+ * the oracle. It never calls the implementation once that has threads, so it cannot hang in it. */
+#ifndef STRESS_RUNNER_H
+#define STRESS_RUNNER_H
+
+#include <signal.h>
+
+#include "trial.h"
+
+/* What an interrupt step sends. Its handler does nothing, and restarts no call. */
+#define INTERRUPT_SIGNAL SIGUSR1
+
+/* Once in a process, which must then exit: its threads are left as they are. */
+void run_script(const struct script *script, const struct condlab_impl *impl, uint64_t seed,
+                struct outcome *outcome);
+
+#endif

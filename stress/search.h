@@ -1,0 +1,35 @@
+/* The three ways to look for a finding, and what they share: a time limit and a tally. */
+#ifndef STRESS_SEARCH_H
+#define STRESS_SEARCH_H
+
+#include "registry.h"
+#include "trial.h"
+
+enum { SEARCH_TABLE_SIZE = 1 << 16 };
+
+struct search {
+    const struct impl_entry *entry;
+    uint64_t seed;
+    int64_t start, deadline;
+    uint64_t scripts, stalls, undecided;
+    bool stalled_at[SEARCH_TABLE_SIZE]; /* by the hash of an instruction */
+    bool cut_short; /* a replay ran out of time before it had tried every position */
+    bool found;
+    struct script script;   /* once found: the script that fails, */
+    struct outcome outcome; /* and how */
+};
+
+/* Runs and counts one script. Returns NULL once the search is over: found, or out of time. */
+const struct outcome *search_try(struct search *search, const struct script *script);
+
+/* Each goes on until the search is over. */
+void search_random(struct search *search);
+void search_explore(struct search *search);
+
+/* Runs the script as given, and then with its stalls at every other position. */
+void search_replay(struct search *search, const struct script *script);
+
+/* Makes the script that was found shorter and plainer, while it still fails in the same way. */
+void search_shrink(struct search *search);
+
+#endif

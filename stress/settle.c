@@ -1,0 +1,194 @@
+#include "settle.h"
+
+#include <dirent.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "actor.h"
+#include "sleep.h"
+#include "support/cli.h"
+#include "support/clock.h"
+#include "vclock.h"
+
+/* CPU time that marks a spinner: longer than an adaptive spin before parking. */
+#define BRIEF_SPIN (300 * MICROSECOND)
+
+/* Before an accusation every spinner spends this much, ROUNDS times over. It takes rounds so that
+ * each has had time to act on whatever the others did. */
+#define LONG_SPIN (10 * MILLISECOND)
+enum { ROUNDS = 10 };
+
+/* A thread that polls uses hardly any CPU time, so it is a spinner after this many naps. */
+enum { NAPS = 4 };
+
+/* How long the controller sleeps between looks, at first and at most. */
+#define SHORTEST_PAUSE (15 * MICROSECOND)
+#define LONGEST_PAUSE (500 * MICROSECOND)
+
+static struct watch {
+    int descriptor; /* 0 until opened */
+    bool busy, spinning;
+    int naps;
+    int64_t cpu, effort; /* CPU time at the last look; and spent in this round */
+} watches[SCRIPT_MAX_THREADS + 1];
+
+static int64_t cpu_time(const struct actor *actor)
+{
+    clockid_t clock;
+    pthread_getcpuclockid(actor->thread, &clock);
+    return clock_ns(clock);
+}
+
+static bool is_busy(const struct actor *actor)
+{
+    return !actor_is_idle(actor) && PEEK(actor->stepper.state) != STEPPER_STALLED;
+}
+
+static struct sleep sleep_of_actor(int index)
+{
+    struct watch *watch = &watches[index];
+    int tid = PEEK(actors[index].tid);
+    if (!tid)
+        return (struct sleep){.kind = AWAKE};
+    if (!watch->descriptor && (watch->descriptor = sleep_open(tid)) < 0)
+        die_errno("cannot read the state of a thread in /proc/self/task");
+    return sleep_of(watch->descriptor);
+}
+
+/* A sleep is where a wait's early half ends and its woken half begins, and where a deadline on the
+ * virtual clock has to be delivered. Returns what kind of sleep it is after that. */
+static enum sleep_kind attend(struct actor *actor, struct sleep sleep)
+{
+    struct stepper *stepper = &actor->stepper;
+    const struct call *wait = actor_wait(actor);
+    uint32_t state = PEEK(stepper->state);
+    if (sleep.kind == AWAKE || state == STEPPER_STALLED)
+        return sleep.kind;
+    if (wait && wait->step.stall == STALL_EARLY && state == STEPPER_ON)
+        atomic_compare_exchange_strong(&stepper->state, &state, STEPPER_OFF);
+
+    bool expired =
+        wait && can_time_out(&wait->step) && PEEK(wait->deadline) <= vclock_now(CLOCK_MONOTONIC);
+    bool time_out = sleep.timed && (sleep.futex ? expired || sleep.kind == NAPPING : expired);
+    if (!time_out && !(wait && state == STEPPER_AWAITS_SLEEP))
+        return sleep.kind;
+    stepper_nudge(stepper, actor->thread, sleep.futex, time_out);
+    return NAPPING;
+}
+
+/* Whether the thread sleeps or counts as a spinner. It spent `spent` since the last look. */
+static bool has_settled(int index, bool free_running, int64_t spent, int64_t budget)
+{
+    struct watch *watch = &watches[index];
+    struct sleep sleep = sleep_of_actor(index);
+    enum sleep_kind kind = free_running ? sleep.kind : attend(&actors[index], sleep);
+    watch->spinning = kind != SLEEPING;
+    if (kind == NAPPING)
+        return (watch->naps += spent != 0) > NAPS;
+    if (kind == AWAKE && PEEK(actors[index].stepper.state) != STEPPER_ON)
+        return (watch->effort += spent) >= budget;
+    return kind == SLEEPING;
+}
+
+/* The threads are read one after another, and one might wake another in between. So a look counts
+ * only if no sleeper's CPU time moved from before the first reading until after the last. */
+static bool look(bool free_running, int64_t budget)
+{
+    int64_t spent[SCRIPT_MAX_THREADS + 1] = {0};
+    for (int i = 0; i < actor_count; i++) {
+        struct watch *watch = &watches[i];
+        watch->spinning = false;
+        watch->busy = is_busy(&actors[i]);
+        if (watch->busy) {
+            int64_t cpu = cpu_time(&actors[i]);
+            spent[i] = watch->cpu ? cpu - watch->cpu : 0;
+            watch->cpu = cpu;
+        }
+    }
+    bool settled = true;
+    for (int i = 0; i < actor_count; i++)
+        if (watches[i].busy)
+            settled &= has_settled(i, free_running, spent[i], budget);
+    for (int i = 0; settled && i < actor_count; i++)
+        if (watches[i].busy && !watches[i].spinning)
+            settled = cpu_time(&actors[i]) == watches[i].cpu;
+    return settled;
+}
+
+static void begin_round(void)
+{
+    for (int i = 0; i < actor_count; i++)
+        watches[i] = (struct watch){.descriptor = watches[i].descriptor};
+}
+
+static void pause_for(int64_t ns, uint32_t idled)
+{
+    struct timespec limit = to_timespec(ns);
+    futex_sleep(&actors_idled, idled, &limit);
+}
+
+/* Returns the stamp at which all threads had settled. */
+static uint32_t run_round(struct history *history, bool free_running, int64_t budget)
+{
+    int64_t pause = free_running ? LONGEST_PAUSE / 4 : SHORTEST_PAUSE;
+    uint32_t stamp = PEEK(history->clock);
+    begin_round();
+    if (!free_running)
+        sched_yield();
+    for (;;) {
+        uint32_t idled = PEEK(actors_idled), latest = PEEK(history->clock);
+        bool moved = latest != stamp;
+        stamp = latest;
+        if (moved)
+            begin_round();
+        if (!(moved && free_running) && look(free_running, budget) && PEEK(history->clock) == stamp)
+            return stamp;
+        pause_for(pause, idled);
+        if (!moved && pause < LONGEST_PAUSE)
+            pause += pause / 2;
+    }
+}
+
+enum settled settle(struct history *history, bool free_running)
+{
+    run_round(history, free_running, BRIEF_SPIN);
+    for (int i = 0; i < actor_count; i++)
+        if (watches[i].spinning)
+            return SETTLED_SPINNING;
+    return SETTLED_ASLEEP;
+}
+
+static bool is_ours(int tid)
+{
+    for (int i = 0; i < actor_count; i++)
+        if (PEEK(actors[i].tid) == tid)
+            return true;
+    return tid == getpid();
+}
+
+/* An implementation may have threads of its own, such as a timer. Gives them their turn. */
+static void await_other_threads(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
+        int tid = (int)strtol(task->d_name, NULL, 10);
+        int descriptor = tid && !is_ours(tid) ? sleep_open(tid) : -1;
+        if (descriptor < 0)
+            continue;
+        do
+            sleep_until_ns(now_ns() + LONG_SPIN);
+        while (sleep_of(descriptor).kind == AWAKE && syscall(SYS_tgkill, getpid(), tid, 0) == 0);
+        close(descriptor);
+    }
+    if (tasks)
+        closedir(tasks);
+}
+
+bool settle_for_good(struct history *history, bool free_running, uint32_t since)
+{
+    for (int round = 0; round < ROUNDS && PEEK(history->clock) == since; round++) {
+        await_other_threads();
+        run_round(history, free_running, LONG_SPIN);
+    }
+    return PEEK(history->clock) == since;
+}

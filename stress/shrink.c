@@ -1,0 +1,140 @@
+/* Drops steps and options from a failing script, and keeps each change that still fails. */
+#include <string.h>
+
+#include "search.h"
+#include "support/clock.h"
+
+#define TIME_LIMIT (1500 * MILLISECOND)
+
+/* A script that runs a step at a time has to fail every time, so that the result replays. A
+ * free-running one has to fail once in a few tries. */
+enum { FAILURES_IN_A_ROW = 3, FREE_RUNNING_TRIES = 8 };
+
+struct shrinker {
+    struct search *search;
+    int64_t deadline;
+    struct script candidate;
+};
+
+/* An interrupt, timeout or resume needs a thread that has done something. */
+static bool is_well_formed(const struct script *script)
+{
+    bool seen[SCRIPT_MAX_THREADS] = {false};
+    for (const struct step *step = script->steps; step < script->steps + script->count; step++)
+        if (!(seen[step->thread] |= is_call(step)))
+            return false;
+    return script->count > 0;
+}
+
+static bool adopt_candidate(struct shrinker *shrinker)
+{
+    struct search *search = shrinker->search;
+    struct script *candidate = &shrinker->candidate;
+    int failures = candidate->free_running ? 1 : FAILURES_IN_A_ROW;
+    int misses = candidate->free_running ? FREE_RUNNING_TRIES : 1;
+    if (!is_well_formed(candidate))
+        return false;
+    script_name_threads(candidate);
+    while (misses && now_ns() < shrinker->deadline) {
+        const struct outcome *outcome = trial_run(candidate, search->entry->impl, misses);
+        if (outcome->finding.fault != search->outcome.finding.fault) {
+            misses--;
+        } else if (--failures == 0 || outcome->spinning) { /* a spin takes long to judge */
+            search->script = *candidate;
+            memcpy(&search->outcome, outcome, sizeof *outcome);
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct script *fresh_candidate(struct shrinker *shrinker)
+{
+    shrinker->candidate = shrinker->search->script;
+    return &shrinker->candidate;
+}
+
+/* Drops `length` steps from `first`, and step `also` if that is a later one. */
+static bool drop_steps(struct shrinker *shrinker, int first, int length, int also)
+{
+    struct script *script = fresh_candidate(shrinker);
+    int kept = 0;
+    for (int i = 0; i < script->count; i++)
+        if ((i < first || i >= first + length) && i != also)
+            script->steps[kept++] = script->steps[i];
+    script->count = kept;
+    return adopt_candidate(shrinker);
+}
+
+static bool drop_runs(struct shrinker *shrinker)
+{
+    const struct script *best = &shrinker->search->script;
+    bool dropped = false;
+    for (int length = (best->count + 1) / 2; length; length /= 2)
+        for (int first = best->count - length; first >= 0; first -= length)
+            dropped |= drop_steps(shrinker, first, length, -1);
+    return dropped;
+}
+
+/* A wait can often go only together with the step that ends it. */
+static bool drop_pair(struct shrinker *shrinker)
+{
+    const struct script *best = &shrinker->search->script;
+    for (int wait = 0; !best->free_running && wait < best->count; wait++)
+        for (int later = wait + 1; best->steps[wait].op == OP_WAIT && later < best->count; later++)
+            if (best->steps[later].op != OP_WAIT && drop_steps(shrinker, wait, 1, later))
+                return true;
+    return false;
+}
+
+enum simplification { NO_STALL, NO_DEADLINE, NO_TOKEN, WITH_LOCK, NO_DESTROY, SIMPLIFICATIONS };
+
+static void simplify(struct step *step, enum simplification how)
+{
+    if (how == NO_STALL) {
+        step->stall = STALL_NONE;
+        step->position = (struct position){0};
+    } else if (how == NO_DEADLINE) {
+        step->micros = step->deadline = DEADLINE_NONE;
+    } else if (how == NO_TOKEN && step->op == OP_WAIT) {
+        step->token = 0;
+    } else if (how == WITH_LOCK) {
+        step->locking = LOCKED;
+    } else if (how == NO_DESTROY && step->op == OP_DESTROY) {
+        step->op = OP_BROADCAST;
+    }
+}
+
+static bool simplify_steps(struct shrinker *shrinker)
+{
+    const struct script *best = &shrinker->search->script;
+    bool simplified = false;
+    for (int how = 0; how < SIMPLIFICATIONS; how++) {
+        for (int i = 0; i < best->count; i++) {
+            struct step *step = &fresh_candidate(shrinker)->steps[i];
+            simplify(step, how);
+            const struct step *was = &best->steps[i];
+            if (step->stall != was->stall || step->deadline != was->deadline ||
+                step->token != was->token || step->locking != was->locking || step->op != was->op)
+                simplified |= adopt_candidate(shrinker);
+        }
+    }
+    return simplified;
+}
+
+void search_shrink(struct search *search)
+{
+    static struct shrinker shrinker;
+    shrinker.search = search;
+    shrinker.deadline = now_ns() + TIME_LIMIT;
+
+    struct script *plain = fresh_candidate(&shrinker);
+    plain->wrap = 0;
+    plain->tick_us = SCRIPT_DEFAULT_TICK_US;
+    adopt_candidate(&shrinker);
+    for (bool progress = true; progress && now_ns() < shrinker.deadline;) {
+        progress = drop_runs(&shrinker);
+        progress |= simplify_steps(&shrinker);
+        progress = progress || drop_pair(&shrinker);
+    }
+}

@@ -1,0 +1,92 @@
+#include "stage.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "registry.h"
+#include "support/cli.h"
+
+enum { STACK_SIZE = 128 << 10 };
+
+struct stage stage;
+
+static struct region {
+    char *start;
+    size_t slot_size, slots;
+} conds, stacks;
+
+static struct region map_region(size_t slots, size_t slot_size)
+{
+    char *start = mmap(NULL, slots * slot_size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (start == MAP_FAILED)
+        die_errno("cannot map memory for a script");
+    return (struct region){start, slot_size, slots};
+}
+
+static char *slot(const struct region *region, int index)
+{
+    return region->start + index * region->slot_size;
+}
+
+static void bury(const struct region *region, int index)
+{
+    mprotect(slot(region, index), region->slot_size, PROT_NONE);
+}
+
+static bool contains(const struct region *region, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)region->start < region->slots * region->slot_size;
+}
+
+void stage_set_up(const struct script *script, const struct condlab_impl *impl)
+{
+    stage = (struct stage){.impl = impl, .mutex = impl_alloc(impl->mutex_size), .conds = 1};
+    impl->mutex_init(stage.mutex);
+    for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
+        stage.conds += step->op == OP_DESTROY;
+        if (step->token && !stage.tokens[step->token])
+            impl->token_init(stage.tokens[step->token] = impl_alloc(impl->token_size));
+    }
+
+    _Static_assert(CONDLAB_MAX_OBJECT_SIZE <= 4096, "a condvar fits in the smallest page");
+    conds = map_region(stage.conds, sysconf(_SC_PAGESIZE));
+    for (int i = 0; i < stage.conds; i++) {
+        if (script->wrap && impl->cond_init_near_wrap)
+            impl->cond_init_near_wrap(stage_cond(i), stage.mutex, script->wrap);
+        else
+            impl->cond_init(stage_cond(i), stage.mutex);
+    }
+    if (CAN_STEP && !script->free_running)
+        stacks = map_region(script->count, STACK_SIZE);
+}
+
+void *stage_cond(int index)
+{
+    return slot(&conds, index);
+}
+
+void stage_bury_cond(int index)
+{
+    /* As a next owner would: ThreadSanitizer then checks that every use came before. */
+    memset(stage_cond(index), 0xdd, stage.impl->cond_size);
+    bury(&conds, index);
+}
+
+void *stage_stack(int step)
+{
+    return stacks.slots ? slot(&stacks, step + 1) : NULL;
+}
+
+void stage_bury_stack(int step)
+{
+    if (stacks.slots)
+        bury(&stacks, step);
+}
+
+enum fault stage_fault_at(const void *address)
+{
+    if (contains(&conds, address))
+        return FAULT_USE_AFTER_DESTROY;
+    return contains(&stacks, address) ? FAULT_USE_AFTER_RETURN : FAULT_CRASH;
+}

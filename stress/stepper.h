@@ -1,0 +1,59 @@
+/* Stalls a thread at a chosen instruction, in code that has no hooks. The thread sets the
+ * processor's trap flag, and its own SIGTRAP handler then sees every instruction before it runs.
+ * Where CAN_STEP is 0 calls are plain calls, and nothing else here has any effect. */
+#ifndef STRESS_STEPPER_H
+#define STRESS_STEPPER_H
+
+#include <pthread.h>
+
+#include "history.h"
+
+enum { TRACE_MAX = 1024 };
+
+/* The places where one step could have been stalled. */
+struct trace {
+    int count;
+    struct sighting {
+        uintptr_t address;
+        uint16_t hit;
+        uint16_t steps; /* how many steps of the script had been issued by then */
+    } at[TRACE_MAX];
+};
+
+enum stepper_state { STEPPER_OFF, STEPPER_AWAITS_SLEEP, STEPPER_ON, STEPPER_STALLED };
+
+struct stepper {
+    _Atomic uint32_t state;
+    _Atomic int resumed_below; /* calls before this one stall no more */
+
+    /* What the thread is to do when it is nudged out of the futex call on `nudge_word`. */
+    _Atomic uintptr_t nudge_word;
+    _Atomic bool nudge_times_out;
+
+    /* Only the thread itself uses the rest. */
+    struct call *call;
+    uintptr_t target;
+    uint32_t hits, instructions;
+};
+
+/* Once in a process. A stall with an open position fills `trace` instead of stalling. */
+void stepper_install(struct history *history, struct trace *trace);
+
+/* On the thread itself, around each step. */
+void stepper_begin(struct stepper *stepper, struct call *call);
+void stepper_end(struct stepper *stepper);
+
+/* Calls `function`, stepped if the step stalls, on the stack that ends at `stack_top` if any. */
+void stepper_call(struct stepper *stepper, void (*function)(void *), void *argument,
+                  void *stack_top);
+
+/* The rest is for the controlling thread. */
+
+/* Ends the thread's stall, and calls off those of its steps so far. */
+void stepper_resume(struct stepper *stepper);
+
+/* The thread sleeps in a futex call on `word`. Makes that call time out; or else restarts it,
+ * stepped from there on if the stall awaits a sleep. */
+void stepper_nudge(struct stepper *stepper, pthread_t thread, uintptr_t word, bool time_out);
+
+#endif

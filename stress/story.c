@@ -1,0 +1,194 @@
+#include "story.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "modules.h"
+#include "support/cli.h"
+
+enum { MAX_EVENTS_SHOWN = 80 };
+
+/* In `symptom`, the subject is the thread of the call that shows the fault. */
+static const struct {
+    const char *name, *symptom, *promise;
+} faults[] = {
+    [FAULT_MUTEX] = {"mutex not held", "went on while another thread had the mutex",
+                     "A lock, and every return from a wait, leaves the caller alone in the mutex."},
+    [FAULT_RESULT] = {"wrong result", "got a result that nothing explains",
+                      "A wait returns 0, ETIMEDOUT if it has a deadline, or ECANCELED if its token "
+                      "was cancelled."},
+    [FAULT_EARLY_TIMEOUT] = {"early timeout", "timed out before its deadline",
+                             "A wait reports a timeout only once its deadline has passed."},
+    [FAULT_HANG] = {"hang", "never finished its step",
+                    "Every call but a wait returns, once no thread is stalled or keeps the mutex."},
+    [FAULT_MISSED_TIMEOUT] = {"missed timeout", "still waits after its deadline",
+                              "A timed wait returns once its deadline has passed."},
+    [FAULT_LOST_CANCEL] = {"lost cancel", "still waits after its token was cancelled",
+                           "Cancelling a token ends every wait on it."},
+    [FAULT_LOST_BROADCAST] = {"lost wakeup", "still waits after a broadcast",
+                              "A broadcast wakes every thread that was waiting when it began."},
+    [FAULT_LOST_SIGNAL] = {"lost wakeup", "still waits after a signal that woke no earlier waiter",
+                           "A signal wakes at least one of the threads that wait at the time, if "
+                           "there are any."},
+    [FAULT_SPURIOUS] = {"spurious wakeup", "returned with no notification to account for it",
+                        "The contract allows no spurious wakeups, and one wakeup for each signal."},
+    [FAULT_ORDER] = {"wrong order", "still waits after a signal woke a later waiter",
+                     "The contract says that a signal wakes the waiter that has waited longest."},
+    [FAULT_USE_AFTER_DESTROY] = {"use after destroy", "touched a condvar that had been destroyed",
+                                 "Once destroy has returned, nothing touches the condvar."},
+    [FAULT_USE_AFTER_RETURN] = {"use after return", "touched the stack of a wait that had returned",
+                                "Once a wait has returned, nothing touches its stack frame."},
+    [FAULT_SANITIZER] = {"sanitizer report", "tripped the sanitizer",
+                         "Correct use causes no data race, memory error or undefined behaviour."},
+    [FAULT_CRASH] = {"crash", "brought the process down", "Correct use does not crash."},
+};
+
+static const char *name_of(const struct script *script, int thread)
+{
+    return thread == CLOSER ? "(end)" : script->names[thread];
+}
+
+void story_print_headline(FILE *out, const struct script *script, const struct outcome *outcome)
+{
+    struct finding finding = outcome->finding;
+    fprintf(out, "%s: ", faults[finding.fault].name);
+    const char *summary = strstr(outcome->output, "SUMMARY: ");
+    if (finding.fault == FAULT_SANITIZER && summary) {
+        summary += strlen("SUMMARY: ");
+        fprintf(out, "%.*s", (int)strcspn(summary, "\n"), summary);
+        return;
+    }
+    if (finding.call < 0)
+        fputs("a thread", out);
+    else
+        fprintf(out, "thread %s",
+                name_of(script, outcome->history.calls[finding.call].step.thread));
+    fprintf(out, " %s", faults[finding.fault].symptom);
+    if (finding.fault == FAULT_CRASH && WIFSIGNALED(outcome->status))
+        fprintf(out, " (%s)", strsignal(WTERMSIG(outcome->status)));
+}
+
+enum event_kind { STARTS, STALLS, RETURNS };
+
+struct event {
+    uint32_t stamp;
+    enum event_kind kind;
+    const struct call *call;
+};
+
+static int by_stamp(const void *a, const void *b)
+{
+    uint32_t first = ((const struct event *)a)->stamp, second = ((const struct event *)b)->stamp;
+    return (first > second) - (first < second);
+}
+
+static void print_result(FILE *out, const struct script *script, const struct call *call)
+{
+    int result = PEEK(call->result);
+    if (call->step.op != OP_WAIT)
+        fprintf(out, "finishes its %s", op_words[call->step.op]);
+    else if (result == 0 || result == ETIMEDOUT || result == ECANCELED)
+        fputs(!result ? "wakes" : result == ETIMEDOUT ? "times out" : "is cancelled", out);
+    else
+        fprintf(out, "returns %d (%s)", result, strerror(result));
+    if (PEEK(call->intruded_on))
+        fprintf(out, ", while %s has the mutex", name_of(script, PEEK(call->intruded_on) - 1));
+}
+
+static void print_event(FILE *out, const struct script *script, const struct history *history,
+                        const struct event *event)
+{
+    const struct step *step = &event->call->step;
+    if (event->kind == STARTS) {
+        fprintf(out, "  %4d  %-5s ", (int)(event->call - history->calls) + 1,
+                name_of(script, step->thread));
+        step_print(out, step);
+    } else {
+        fprintf(out, "              %s ", name_of(script, step->thread));
+        if (event->kind == RETURNS) {
+            print_result(out, script, event->call);
+        } else {
+            fputs("stalls in ", out);
+            position_print(out, &step->position);
+            fprintf(out, ", hit %u", step->position.hit);
+        }
+    }
+    fputc('\n', out);
+}
+
+static size_t list_events(struct event *events, const struct history *history)
+{
+    size_t count = 0;
+    for (const struct call *call = history->calls; call < history->calls + PEEK(history->count);
+         call++) {
+        uint32_t returns = call->step.op == OP_WAIT ? PEEK(call->end) : PEEK(call->finished);
+        const uint32_t stamps[] = {PEEK(call->started), PEEK(call->stalled), returns};
+        for (int kind = STARTS; kind <= RETURNS; kind++)
+            if (stamps[kind] && !(kind == RETURNS && call->step.op == OP_TEAR_DOWN))
+                events[count++] = (struct event){stamps[kind], kind, call};
+    }
+    qsort(events, count, sizeof *events, by_stamp);
+    return count;
+}
+
+/* The end of a call other than a wait is worth a line only if another step began before it. */
+static bool goes_without_saying(const struct event *events, const struct event *event)
+{
+    if (event->kind != RETURNS || event->call->step.op == OP_WAIT || PEEK(event->call->intruded_on))
+        return false;
+    const struct event *before = event;
+    while (before > events && before->kind == RETURNS)
+        before--;
+    return before->call == event->call;
+}
+
+static void print_events(FILE *out, const struct script *script, const struct history *history)
+{
+    struct event *events = allocate(3 * HISTORY_MAX_CALLS, sizeof *events);
+    size_t count = list_events(events, history);
+    size_t first = count > MAX_EVENTS_SHOWN ? count - MAX_EVENTS_SHOWN : 0;
+    fputs("  step  thread\n", out);
+    if (first)
+        fprintf(out, "        (%zu earlier events)\n", first);
+    for (size_t i = first; i < count; i++)
+        if (!goes_without_saying(events, &events[i]))
+            print_event(out, script, history, &events[i]);
+    free(events);
+}
+
+static void print_threads(FILE *out, const struct script *script, const struct outcome *outcome)
+{
+    const struct history *history = &outcome->history;
+    fputs("\n  Threads at the end:\n", out);
+    for (int i = 0; i < PEEK(history->count); i++) {
+        const struct call *call = &history->calls[i];
+        if (!is_call(&call->step) || !PEEK(call->started) || PEEK(call->finished))
+            continue;
+        fprintf(out, "    %-5s %s step %d: ", name_of(script, call->step.thread),
+                PEEK(call->end)     ? "finishing"
+                : PEEK(call->begin) ? "inside"
+                                    : "starting",
+                i + 1);
+        step_print(out, &call->step);
+        fputc('\n', out);
+    }
+    fprintf(out, "    the others are idle%s\n",
+            outcome->spinning ? "; some of the above spin, and get nowhere" : "");
+}
+
+void story_print(FILE *out, const struct script *script, const struct outcome *outcome)
+{
+    print_events(out, script, &outcome->history);
+    print_threads(out, script, outcome);
+    struct position fault = position_of(outcome->fault_address, 1);
+    if (fault.hit) {
+        fputs("\n  It faulted in ", out);
+        position_print(out, &fault);
+        fputc('\n', out);
+    }
+    if (*outcome->output)
+        fprintf(out, "\n  It wrote:\n%s\n", outcome->output);
+    fprintf(out, "\n  Broken promise: %s\n", faults[outcome->finding.fault].promise);
+}

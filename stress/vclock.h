@@ -1,0 +1,21 @@
+/* A virtual clock for the threads under test. A stepped thread runs a thousand times slower, so by
+ * the real clock its spin would be over before it began; and a script says when a timeout fires. */
+#ifndef STRESS_VCLOCK_H
+#define STRESS_VCLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+/* From now on time stands still, except that each reading moves it by `tick` ns. */
+void vclock_start(int64_t tick);
+
+/* Makes the calling thread's clock_gettime() read the virtual clock, if that was started. */
+void vclock_join(void);
+
+/* What the threads that joined would read now. */
+int64_t vclock_now(clockid_t clock);
+
+/* Moves the clock forward to `monotonic`, unless it is there already. */
+void vclock_advance_to(int64_t monotonic);
+
+#endif
