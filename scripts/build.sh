@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Sourced by the scripts that build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# build PRESET [CMAKE_OPTION...]: configures and builds build/PRESET, silently unless that fails.
+build() {
+    local preset=$1 log
+    shift
+    echo "Building build/$preset" >&2
+    if ! log=$({ cmake -S "$root" --preset "$preset" "$@" &&
+        cmake --build "$root/build/$preset" --parallel "$(nproc)"; } 2>&1); then
+        echo "$log" >&2
+        echo "$0: the build failed" >&2
+        exit 2
+    fi
+}
