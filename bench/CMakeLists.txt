@@ -1,4 +1,5 @@
 enable_language(CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(benchmark 1.7 REQUIRED)
 
 add_library(condlab-shim STATIC shim/shim.cc)

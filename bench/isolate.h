@@ -9,7 +9,10 @@
 #include "env.h"
 #include "outcome.h"
 #include "support/cli.h"
+#include "support/clock.h"
 #include "workload.h"
+
+#define LONGEST_FOR_SAMPLES (6 * SECOND)
 
 struct job {
     void (*run)(struct trial *trial);
@@ -18,6 +21,7 @@ struct job {
     const struct cell *cell;
     const struct env *env;
     int64_t warmup_ns, time_ns;
+    int64_t samples; /* to go on for after that time, up to LONGEST_FOR_SAMPLES in all */
     int64_t hang_ns; /* how long an operation may take, beyond the work and waits in it */
 };
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "console.h"
 #include "support/clock.h"
@@ -19,7 +20,12 @@ static int64_t planned_ns, done_ns, began_at;
 
 static int64_t planned_time(const struct run *run)
 {
-    return run->row->job.warmup_ns + run->row->job.time_ns + MILLISECOND;
+    const struct job *job = &run->row->job;
+    const int64_t *value = job->cell->value;
+    int64_t sample_ns = value[KEY_GAP] / MAX(value[KEY_BURST], 1) +
+                        value[KEY_AFTER] / MAX(value[KEY_WAITERS], 1) + 10 * MICROSECOND;
+    int64_t samples_ns = MIN(job->samples * sample_ns, LONGEST_FOR_SAMPLES);
+    return MILLISECOND + job->warmup_ns + MAX(job->time_ns, samples_ns);
 }
 
 static void show_progress(const struct run *run)

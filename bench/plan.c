@@ -9,7 +9,6 @@
 
 enum { PAIRED_REPETITIONS = 12 }; /* enough for a comparison of `old` and `new` to decide */
 
-#define LONGEST_FOR_SAMPLES (6 * SECOND)
 #define LONGEST_WARMUP (50 * MILLISECOND)
 
 struct planner {
@@ -78,27 +77,26 @@ static void compile_filter(struct planner *planner)
     }
 }
 
-static int64_t repetition_time(const struct planner *planner, size_t place)
+static int64_t measured_time(const struct options *options)
 {
-    const struct suite *suite = planner->options->suite;
-    const struct cell *cell = &planner->cells.cells[place];
-    if (planner->options->time_ns >= 0)
-        return planner->options->time_ns;
-    if (!cell->workload->sample_period)
-        return suite->time_ns;
-    int64_t samples = planner->source[place].samples;
-    int64_t time = (samples ? samples : suite->samples) * cell->workload->sample_period(cell);
-    if (time > LONGEST_FOR_SAMPLES)
-        return LONGEST_FOR_SAMPLES;
-    return time > suite->time_ns ? time : suite->time_ns;
+    return options->time_ns >= 0 ? options->time_ns : options->suite->time_ns;
 }
 
 static int64_t warmup_time(const struct options *options)
 {
+    int64_t fifth = measured_time(options) / 5;
     if (options->warmup_ns >= 0)
         return options->warmup_ns;
-    int64_t fifth = (options->time_ns >= 0 ? options->time_ns : options->suite->time_ns) / 5;
     return fifth < LONGEST_WARMUP ? fifth : LONGEST_WARMUP;
+}
+
+/* A time that the user gave is kept to, however few samples it yields. */
+static int64_t samples_wanted(const struct planner *planner, size_t place)
+{
+    if (planner->options->time_ns >= 0 || !planner->cells.cells[place].workload->takes_samples)
+        return 0;
+    int64_t own = planner->source[place].samples;
+    return own ? own : planner->options->suite->samples;
 }
 
 static bool is_wanted(const struct planner *planner, const struct subject *subject, size_t place,
@@ -138,7 +136,8 @@ static void add_row(struct planner *planner, size_t who, size_t place, const str
         .cell = cell,
         .env = env,
         .warmup_ns = warmup_time(planner->options),
-        .time_ns = repetition_time(planner, place),
+        .time_ns = measured_time(planner->options),
+        .samples = samples_wanted(planner, place),
         .hang_ns = planner->options->hang_ns,
     };
     plan->rows[plan->row_count++] = (struct row){name, subject, job};

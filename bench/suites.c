@@ -3,8 +3,8 @@
 #include "stats.h"
 #include "support/clock.h"
 
-/* Enough samples for that percentile, with a tenth to spare. */
-enum { FOR_P99 = 110 * SAMPLES_BEYOND, FOR_P999 = 1100 * SAMPLES_BEYOND };
+/* Enough samples for that percentile. */
+enum { FOR_P99 = 100 * SAMPLES_BEYOND, FOR_P999 = 1000 * SAMPLES_BEYOND };
 
 /* clang-format off */
 #define SCORECARD_CELLS                                                                            \
@@ -80,7 +80,7 @@ static const struct suite_row scorecard_rows[] = {
 };
 
 const struct suite suite_quick = {quick_rows, "free", 3, 20 * MILLISECOND, 0, false};
-const struct suite suite_default = {default_rows, "free", 5, 30 * MILLISECOND, FOR_P99, false};
+const struct suite suite_default = {default_rows, "free", 5, 35 * MILLISECOND, FOR_P99, false};
 const struct suite suite_full = {full_rows, "free", 5, 150 * MILLISECOND, FOR_P99, false};
 const struct suite suite_scorecard = {
     scorecard_rows, "free,one-cpu,busy", 5, 60 * MILLISECOND, FOR_P99, true,

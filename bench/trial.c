@@ -127,8 +127,19 @@ static void read_usage(const struct crew *crew, struct reading *reading)
     reading->switches = usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
+static bool needs_more_samples(const struct trial *trial, int64_t operations)
+{
+    const struct reading *start = &trial->crew->start;
+    return trial->measuring && operations - start->operations < trial->job->samples &&
+           now_ns() - start->wall_ns < LONGEST_FOR_SAMPLES;
+}
+
 void trial_take_reading(struct trial *trial, int64_t operations)
 {
+    if (needs_more_samples(trial, operations)) {
+        mailbox_promise(trial->mailbox, 0);
+        return;
+    }
     /* The exchange picks one thread even if the mutex under test does not. */
     if (!atomic_exchange_explicit(&trial->reading_due, false, memory_order_relaxed))
         return;

@@ -23,12 +23,10 @@ struct workload {
     struct parameter parameters[MAX_PARAMETERS]; /* in the order of names, up to KEY_NONE */
     const char *headlines[MAX_HEADLINES];        /* the counters that the console shows */
     bool needs_timed_wait;
+    bool takes_samples; /* one of a latency for each operation */
 
     /* Runs one repetition. It has a process to itself, and so frees nothing. */
     void (*run)(struct trial *trial);
-
-    /* Optional: the time from one latency sample to the next, roughly. */
-    int64_t (*sample_period)(const struct cell *cell);
 
     /* Optional: why these values do not go together, or NULL. */
     const char *(*objection)(const struct cell *cell);

@@ -38,6 +38,13 @@ bench 0 --impl ./slow.so --workload wake/gap:5us --benchmark_min_time=0
 absent wake p99_ns
 holds wake max_ns 'x >= 2e6'
 
+# Without a time from the user, a repetition goes on until it can give p99, or for six seconds.
+expect 0 condlab-bench --impl ticket --workload wake/gap:1ms --benchmark_repetitions=1 \
+    --benchmark_out=r.json
+tabulate
+paste <(values wake samples) <(values wake real_time) |
+    awk '{ exit !($1 >= 500 || $1 * $2 >= 6e9) }' || fail "too few samples: $(values wake samples)"
+
 # Work is CPU time. The bound leaves room for a change of clock speed since the calibration.
 bench 0 --impl ticket --workload queue/work:200us --workload queue/inside:200us --benchmark_min_time=0.1
 holds queue cpu_ns 'x >= 50e3'

@@ -4,14 +4,16 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/tests/lib.sh"
 cp "$1"/*.so .
 
-# bench STATUS OPTION...: a short run. `table` then has a line "NAME<tab>KEY<tab>VALUE" for each
-# member of each entry of r.json.
-bench() {
-    local status=$1
-    shift
-    expect "$status" condlab-bench --benchmark_repetitions=1 --benchmark_min_time=0.01 \
-        --benchmark_out=r.json "$@"
+# Gives `table` a line "NAME<tab>KEY<tab>VALUE" for each member of each entry of r.json.
+tabulate() {
     cmake -DFILE=r.json -P "$root/bench/tests/flatten.cmake" || fail "r.json does not parse"
+}
+
+# bench STATUS OPTION...: a short run, tabulated.
+bench() {
+    expect "$1" condlab-bench --benchmark_repetitions=1 --benchmark_min_time=0.01 \
+        --benchmark_out=r.json "${@:2}"
+    tabulate
 }
 
 # values PATTERN KEY: those of the entries whose names match, one a line.

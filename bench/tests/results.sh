@@ -26,7 +26,8 @@ has out throughput/ring/ticket/threads:2/notify:inside/env:free
 holds ring run_type 'x == "iteration"'
 holds ring switches 'x >= 0'
 paste <(values ring cpu_time) <(values ring cpu_ns) <(values ring real_time) \
-    <(values ring iterations) | awk '!($1 > 0 && ($1 / $2 - 1) ^ 2 < 1e-9 && $3 * $4 > 1e6) { exit 1 }' ||
+    <(values ring iterations) |
+    awk '!($1 > 0 && ($1 / $2 - 1) ^ 2 < 1e-9 && $3 * $4 > 1e6) { exit 1 }' ||
     fail "the times are not per operation"
 
 # Standard output is the same JSON, whatever a plugin prints or the environment asks.

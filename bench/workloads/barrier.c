@@ -3,7 +3,7 @@
 #include "trial.h"
 
 struct barrier {
-    void *released;
+    _Alignas(CONDLAB_ALIGNMENT) void *released;
     _Alignas(CONDLAB_ALIGNMENT) int64_t arrived; /* guarded by the mutex */
     int64_t round;                               /* likewise */
 };

@@ -89,12 +89,6 @@ static void run(struct trial *trial)
     trial_count_percentiles(trial, "", &pool->delays);
 }
 
-static int64_t sample_period(const struct cell *cell)
-{
-    int64_t usual_handover = 10 * MICROSECOND;
-    return cell->value[KEY_GAP] / cell->value[KEY_BURST] + cell->value[KEY_WORK] + usual_handover;
-}
-
 const struct workload workload_pool = {
     .family = "latency",
     .name = "pool",
@@ -105,5 +99,5 @@ const struct workload workload_pool = {
                    {KEY_NOTIFY, .optional = true}},
     .headlines = {"p50_ns", "p99_ns", "p999_ns", "max_ns", "samples"},
     .run = run,
-    .sample_period = sample_period,
+    .takes_samples = true,
 };

@@ -6,7 +6,7 @@
 #include "trial.h"
 
 struct ring {
-    void **conds;
+    _Alignas(CONDLAB_ALIGNMENT) void **conds;
     int64_t cond_count;
     _Alignas(CONDLAB_ALIGNMENT) int64_t passes; /* guarded by the mutex */
 };

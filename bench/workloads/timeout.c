@@ -5,7 +5,7 @@
 #include "trial.h"
 
 struct timeouts {
-    void *cond;
+    _Alignas(CONDLAB_ALIGNMENT) void *cond;
     /* Guarded by the mutex. */
     _Alignas(CONDLAB_ALIGNMENT) int64_t count;
     struct histogram lateness;
@@ -42,12 +42,6 @@ static void run(struct trial *trial)
     trial_count_percentiles(trial, "", &timeouts->lateness);
 }
 
-static int64_t sample_period(const struct cell *cell)
-{
-    int64_t usual_lateness = 70 * MICROSECOND;
-    return (cell->value[KEY_AFTER] + usual_lateness) / cell->value[KEY_WAITERS];
-}
-
 const struct workload workload_timeout = {
     .family = "latency",
     .name = "timeout",
@@ -56,5 +50,5 @@ const struct workload workload_timeout = {
     .headlines = {"p50_ns", "p99_ns", "p999_ns", "max_ns", "samples"},
     .needs_timed_wait = true,
     .run = run,
-    .sample_period = sample_period,
+    .takes_samples = true,
 };

@@ -23,7 +23,7 @@ struct event {
 };
 
 struct wakeups {
-    void *cond;
+    _Alignas(CONDLAB_ALIGNMENT) void *cond;
     void (*notify)(void *cond);
     int64_t waiters;
     bool scheduled;
@@ -166,19 +166,13 @@ static void run_broadcast(struct trial *trial)
     trial_count(trial, (double)wakeups->last.samples, "samples");
 }
 
-static int64_t sample_period(const struct cell *cell)
-{
-    int64_t gap = cell->value[KEY_GAP], usual_wake = 10 * MICROSECOND;
-    return gap >= SHORTEST_SCHEDULE ? gap : gap + usual_wake * (cell->value[KEY_WAITERS] + 1);
-}
-
 const struct workload workload_wake = {
     .family = "latency",
     .name = "wake",
     .parameters = {{KEY_GAP, .fallback = 100 * MICROSECOND}},
     .headlines = {"p50_ns", "p99_ns", "p999_ns", "max_ns", "samples"},
     .run = run_wake,
-    .sample_period = sample_period,
+    .takes_samples = true,
 };
 
 const struct workload workload_broadcast = {
@@ -187,5 +181,5 @@ const struct workload workload_broadcast = {
     .parameters = {{KEY_WAITERS, .fallback = 8}, {KEY_GAP, .fallback = 100 * MICROSECOND}},
     .headlines = {"first_p50_ns", "last_p50_ns", "last_p99_ns", "samples"},
     .run = run_broadcast,
-    .sample_period = sample_period,
+    .takes_samples = true,
 };
