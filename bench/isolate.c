@@ -73,7 +73,7 @@ static int64_t longest_operation(const struct job *job)
            2 * (value[KEY_GAP] + value[KEY_AFTER]);
 }
 
-/* Returns false if the child ran out of patience before it closed its output. Counts its own
+/* Returns false if the child ran out of patience before it ended. Counts its own
  * timeouts and not the clock, so that a run that was suspended has not hung. */
 static bool await_exit(struct mailbox *mailbox, int lifeline)
 {
@@ -88,15 +88,17 @@ static void explain_end(struct mailbox *mailbox, bool hung, int status)
 {
     char *error = mailbox->outcome.error;
     size_t size = sizeof mailbox->outcome.error;
+    if (mailbox->end == TRIAL_REFUSED)
+        die("%s", error);
+    if (*error)
+        return;
     if (hung)
         snprintf(error, size, "hang: no progress for %.3g s",
                  (double)mailbox->operation_ns / SECOND);
     else if (WIFSIGNALED(status))
         snprintf(error, size, "crash: %s", strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) != 0 || !mailbox->end)
+    else if (WEXITSTATUS(status) != 0 || mailbox->end != TRIAL_DONE)
         snprintf(error, size, "crash: exit status %d", WEXITSTATUS(status));
-    else if (mailbox->end == TRIAL_REFUSED)
-        die("%s", error);
 }
 
 const struct outcome *isolate_run(const struct job *job)

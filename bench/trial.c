@@ -127,16 +127,18 @@ static void read_usage(const struct crew *crew, struct reading *reading)
     reading->switches = usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
-static bool needs_more_samples(const struct trial *trial, int64_t operations)
+static bool is_too_soon(const struct trial *trial, int64_t operations)
 {
     const struct reading *start = &trial->crew->start;
-    return trial->measuring && operations - start->operations < trial->job->samples &&
+    if (!trial->measuring)
+        return operations < trial->warmup_operations;
+    return operations - start->operations < trial->job->samples &&
            now_ns() - start->wall_ns < LONGEST_FOR_SAMPLES;
 }
 
 void trial_take_reading(struct trial *trial, int64_t operations)
 {
-    if (needs_more_samples(trial, operations)) {
+    if (is_too_soon(trial, operations)) {
         mailbox_promise(trial->mailbox, 0);
         return;
     }

@@ -23,6 +23,7 @@ struct trial {
     const int64_t *value; /* the cell's, by key */
     bool timed, notify_inside;
     struct timespec far_deadline;
+    int64_t warmup_operations; /* a workload may raise it, if it takes more to settle */
 
     atomic_bool reading_due;
     bool measuring, stopped; /* written by trial_tick(), so guarded by the mutex */

@@ -19,10 +19,11 @@ holds /lifo/ order_3_0 'x == 1'
 # Three of its waiters starve from start to end.
 holds /lifo/ longest_wait_ns 'x >= 1e7'
 
-bench 0 --impl ./fifo.so,./restless.so --workload fairness/broadcast/waiters:4 --benchmark_min_time=0.2
+bench 0 --impl ./fifo.so,./restless.so --workload fairness/broadcast/waiters:4
 holds /fifo/ futile 'x == 0.75'
 holds /fifo/ spurious 'x == 0'
-holds /restless/ spurious 'x > 0'
+holds /restless/ futile 'x == 0.875'
+holds /restless/ spurious 'x == 0.5'
 
 # A waiter that takes 2 ms sleeps through twenty notifies, and each of those is still a sample.
 bench 0 --impl ./slow.so --workload wake/gap:5us,100us --workload broadcast/waiters:3/gap:5us \

@@ -20,7 +20,7 @@ enum trait {
     CRASH,    /* signal kills the process */
     EARLY,    /* a timed wait ends at once */
     SLOW,     /* a waiter returns 2 ms after it is woken */
-    RESTLESS, /* a wait returns at once */
+    RESTLESS, /* every second wait returns at once */
     NOISY,    /* signal writes and makes a system call; mutex_init prints */
 };
 
@@ -79,15 +79,12 @@ static struct waiter **link_to(struct cond *cond, const struct waiter *waiter)
 
 static int wait_until(void *object, void *mutex, const struct timespec *deadline)
 {
+    static _Thread_local unsigned waits;
     struct cond *cond = object;
     if (is(EARLY) && deadline)
         return ETIMEDOUT;
-    if (is(NO_MUTEX) || is(RESTLESS)) {
-        unlock(mutex);
-        sched_yield();
-        lock(mutex);
-        return 0;
-    }
+    if (is(NO_MUTEX) || (is(RESTLESS) && waits++ % 2))
+        return sched_yield();
     struct waiter **link = is(LIFO) ? &cond->first : link_to(cond, NULL), me = {.next = *link};
     sem_init(&me.woken, 0, 0);
     *link = &me;

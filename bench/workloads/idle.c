@@ -73,10 +73,16 @@ static const struct probe {
     int signal; /* what breaking the rule raises */
 } probes[] = {{"writes", forbid_writes, SIGSEGV}, {"syscalls", forbid_system_calls, SIGSYS}};
 
+/* Not _exit(), before which a sanitizer makes system calls of its own. */
+static void end_probe(int result)
+{
+    syscall(SYS_exit_group, result);
+}
+
 static void caught(int signal)
 {
     (void)signal;
-    _exit(PROBE_CAUGHT);
+    end_probe(PROBE_CAUGHT);
 }
 
 static int try_probe(struct trial *trial, const struct probe *probe)
@@ -90,7 +96,7 @@ static int try_probe(struct trial *trial, const struct probe *probe)
     if (needs_lock(trial))
         trial->impl.lock(objects->mutex);
     notify_nobody(trial, objects->cond); /* first use may set things up */
-    signal(probe->signal, caught);
+    sigaction(probe->signal, &(struct sigaction){.sa_handler = caught}, NULL);
     if (!probe->forbid(objects))
         return PROBE_UNAVAILABLE;
     notify_nobody(trial, objects->cond);
@@ -108,9 +114,8 @@ static void run(struct trial *trial)
         pid_t child = child_fork();
         if (child < 0)
             continue;
-        /* Not _exit(), before which a sanitizer makes system calls of its own. */
         if (child == 0)
-            syscall(SYS_exit_group, try_probe(trial, probe));
+            end_probe(try_probe(trial, probe));
         int status = child_wait(child);
         if (WIFEXITED(status) && WEXITSTATUS(status) <= PROBE_CAUGHT)
             trial_count(trial, WEXITSTATUS(status), "%s", probe->counter);

@@ -41,6 +41,7 @@ static void run(struct trial *trial)
     for (int64_t i = 0; i < count; i++)
         ring->conds[i] = trial_new_cond(trial);
     ring->conds[count] = ring->conds[0];
+    trial->warmup_operations = count; /* until every thread and condvar has been used */
     trial_spawn(trial, trial->value[KEY_THREADS], pass_token, ring);
     trial_measure(trial);
 }
