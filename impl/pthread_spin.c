@@ -3,7 +3,7 @@
  *
  * A waiter watches a count of notifications, with the mutex released. If the count moves, it
  * returns, perhaps spuriously. Otherwise it checks once more under the mutex and waits in libc, so
- * a notifier that has held the mutex since the wait began cannot be missed. */
+ * a notifier that holds the mutex cannot be missed. */
 #include <stdatomic.h>
 
 #include "builtin.h"

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -41,6 +42,7 @@ void gocond_futex_wake(const void *word)
 
 void gocond_misuse(const char *what)
 {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL); /* printing is a cancellation point */
     dprintf(STDERR_FILENO, "gocond: %s\n", what);
     abort();
 }

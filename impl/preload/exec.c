@@ -2,6 +2,7 @@
  *
  * Without --stats this process becomes the command. With it, it stays as the parent, to print the
  * table afterwards: it passes signals on, and ends the way that the command ended. */
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -53,6 +54,8 @@ static void set_preload(void)
     if (spaced)
         prepend("LD_LIBRARY_PATH", folder);
     prepend("LD_PRELOAD", spaced ? LIBRARY : library);
+    /* AddressSanitizer refuses to start behind a preload, lest that replace malloc(). */
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
     free(library);
     free(folder);
 }
@@ -87,14 +90,49 @@ static void raise_by_default(int number)
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
+/* Whether the child has not had a signal that this process received. */
+static bool must_forward(const siginfo_t *sent, pid_t child)
+{
+    if (sent->si_code <= 0) /* from a process */
+        return sent->si_pid != child;
+    switch (sent->si_signo) {
+    case SIGCHLD:
+        return false;
+    case SIGHUP:
+        return getsid(0) == getpid() || getpgid(child) != getpgrp();
+    case SIGINT:
+    case SIGQUIT:
+    case SIGTSTP:
+    case SIGTTIN:
+    case SIGTTOU:
+    case SIGWINCH: /* a terminal sends these to the whole process group */
+        return getpgid(child) != getpgrp();
+    default:
+        return true;
+    }
+}
+
+/* The other end of a pipe should see the command's close, and not wait for this process's. */
+static void close_all_but_errors_and(int kept)
+{
+    DIR *open_files = opendir("/proc/self/fd");
+    if (!open_files)
+        return;
+    for (struct dirent *entry; (entry = readdir(open_files));) {
+        int fd = atoi(entry->d_name);
+        if (entry->d_name[0] != '.' && fd != STDERR_FILENO && fd != kept && fd != dirfd(open_files))
+            close(fd);
+    }
+    closedir(open_files);
+}
+
 /* Every signal is blocked. Returns the child's wait status. */
 static int supervise(pid_t child, const sigset_t *all)
 {
     for (;;) {
         siginfo_t sent;
         int status, number = sigwaitinfo(all, &sent);
-        /* What the terminal sends goes to the whole process group, the child included. */
-        if (number > 0 && sent.si_code <= 0 && sent.si_pid != child)
+        if (number > 0 && must_forward(&sent, child))
             kill(child, number);
         if (waitpid(child, &status, WNOHANG | WUNTRACED) != child)
             continue;
@@ -108,7 +146,7 @@ static int supervise(pid_t child, const sigset_t *all)
 
 static int run_with_stats(char **command)
 {
-    struct site_table *table = summary_open();
+    int table = summary_open();
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
@@ -124,15 +162,14 @@ static int run_with_stats(char **command)
         sigprocmask(SIG_SETMASK, &before, NULL);
         become(command);
     }
-    /* The other ends of pipes should see the command's closes, and not wait for ours. */
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
+    close_all_but_errors_and(table);
 
     int status = supervise(child, &all);
     summary_print(table, (double)(now_ns() - start) / (double)SECOND);
     if (WIFSIGNALED(status)) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* the command's core is the useful one */
         raise_by_default(WTERMSIG(status));
+        return 128 + WTERMSIG(status); /* process 1 survives its own signals */
     }
     return WEXITSTATUS(status);
 }

@@ -5,8 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "gocond/annotate.h"
-
 _Static_assert(sizeof(struct owned) == sizeof(pthread_cond_t), "the tag is the last eight bytes");
 
 /* A tag is MAGIC, the id of the process whose threads are on the list, and two flags. */
@@ -51,8 +49,10 @@ static uint64_t load_tag(struct owned *cond)
 
 static bool retag(struct owned *cond, uint64_t expected, uint64_t desired)
 {
-    /* Sequentially consistent, so that is_blank() cannot see later writes without this one. */
-    return atomic_compare_exchange_strong(&cond->tag, &expected, desired);
+    bool done = atomic_compare_exchange_strong(&cond->tag, &expected, desired);
+    /* So that is_blank() cannot see this thread's later writes, and then the old tag. */
+    atomic_thread_fence(memory_order_release);
+    return done;
 }
 
 static bool is_blank(struct owned *cond)
@@ -62,12 +62,6 @@ static bool is_blank(struct owned *cond)
         if (__atomic_load_n(&words[i], __ATOMIC_SEQ_CST))
             return false;
     return true;
-}
-
-/* ThreadSanitizer calls some of libc's functions by version, past us. Mixing would lose wakeups. */
-static bool must_stand_aside(void)
-{
-    return __tsan_acquire != NULL;
 }
 
 /* The list names threads of the parent, which do not exist here, and their stacks will be reused.
@@ -91,7 +85,7 @@ struct owned *owned_from(pthread_cond_t *object)
         uint64_t tag = load_tag(cond);
         if (likely((tag & ~(uint64_t)MONOTONIC) == current_tag()))
             return cond;
-        if (must_stand_aside())
+        if (under_thread_sanitizer())
             return NULL;
         if ((tag & MAGIC_MASK) == MAGIC)
             empty_after_fork(cond, tag);
@@ -110,7 +104,7 @@ bool owned_init(pthread_cond_t *cond, const pthread_condattr_t *attributes)
         pthread_condattr_getpshared(attributes, &sharing);
         pthread_condattr_getclock(attributes, &clock);
     }
-    if (sharing != PTHREAD_PROCESS_PRIVATE || must_stand_aside())
+    if (sharing != PTHREAD_PROCESS_PRIVATE || under_thread_sanitizer())
         return false;
     *(struct owned *)cond =
         (struct owned){.tag = current_tag() | (clock == CLOCK_MONOTONIC ? MONOTONIC : 0)};

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 
+#include "gocond/annotate.h"
 #include "gocond/notify_list.h"
 
 struct __attribute__((may_alias)) owned {
@@ -15,6 +16,13 @@ struct __attribute__((may_alias)) owned {
     uint64_t unused;
     _Atomic uint64_t tag;
 };
+
+/* Then nothing is ours: the sanitizer may call some of libc's functions by version, past us, and a
+ * mix would lose wakeups. */
+static inline bool under_thread_sanitizer(void)
+{
+    return __tsan_acquire != NULL;
+}
 
 /* NULL if the object is libc's. */
 struct owned *owned_from(pthread_cond_t *cond);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "binary.h"
+#include "sites.h"
 #include "support/cli.h"
 
 enum { SITES_SHOWN = 10 };
@@ -21,19 +22,19 @@ struct row {
     uint64_t offset, waits, short_waits, blocked_ns;
 };
 
-struct site_table *summary_open(void)
+int summary_open(void)
 {
-    struct site_table *table = MAP_FAILED;
-    int fd = memfd_create("condlab-sites", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd >= 0 && ftruncate(fd, sizeof *table) == 0 &&
-        fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
-        table = mmap(NULL, sizeof *table, PROT_READ, MAP_SHARED, fd, 0);
-    if (table == MAP_FAILED)
+    /* Moved up, since it must not stand in for a standard stream that is closed. */
+    int first = memfd_create("condlab-sites", MFD_ALLOW_SEALING);
+    int fd = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0 || ftruncate(fd, sizeof(struct site_table)) != 0 ||
+        fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0)
         die_errno("cannot make the table for --stats");
+    close(first);
     char *path = format("/proc/%d/fd/%d", (int)getpid(), fd);
     setenv(SITES_VARIABLE, path, 1);
     free(path);
-    return table;
+    return fd;
 }
 
 static void add_counts(struct row *row, const struct site *site)
@@ -94,8 +95,11 @@ static void print_table(const struct row *rows, size_t count, const struct row *
     fprintf(stderr, "in all, at %zu site%s\n", count, count == 1 ? "" : "s");
 }
 
-void summary_print(const struct site_table *table, double seconds)
+void summary_print(int table_fd, double seconds)
 {
+    const struct site_table *table = mmap(NULL, sizeof *table, PROT_READ, MAP_SHARED, table_fd, 0);
+    if (table == MAP_FAILED)
+        die_errno("cannot read the table for --stats");
     struct row *rows = allocate(MAX_SITES + 1, sizeof *rows), total = {0};
     size_t count = 0;
     for (size_t i = 0; i <= MAX_SITES; i++) {

@@ -25,7 +25,8 @@
  *     may be freed by whoever locks and unlocks it last, while an earlier unlock is returning.
  *  6. Waiting and waking allocate nothing, and a timeout leaves nothing behind.
  *  7. Spinning is bounded, so there is progress on one CPU and under SCHED_FIFO. The mutex starves
- *     no thread.
+ *     no thread. It wakes its sleepers in turn, so one that is woken and then kept from running
+ *     (by a signal handler, or a higher priority) holds up those behind it, as a holder would.
  *  8. Misuse aborts with one line that names it: a copied Cond, unlock of an unlocked mutex,
  *     destroy with waiters, a second close of a channel.
  *

@@ -176,6 +176,7 @@ static void unlock_twice(void)
 {
     gocond_mutex_lock(&mutex);
     gocond_mutex_unlock(&mutex);
+    pthread_cancel(pthread_self()); /* which must not cut the abort short */
     gocond_mutex_unlock(&mutex);
 }
 

@@ -20,6 +20,14 @@ for mode in "" --stats; do
     has out libgocond-preload.so
     has out libm.so
 
+    bin=kept expect 0 "${run[@]}" printenv bin
+    has out kept
+
+    # The reader sees the end of the pipe when the command closes it, while the command still runs.
+    rm -f go
+    mkfifo go
+    "${run[@]}" sh -c 'exec 3>&-; read -r line <go' 3>&1 >/dev/null 2>err | { cat && echo >go; }
+
     # A signal sent to the launcher reaches the command's handler.
     rm -f ready
     mkfifo ready
@@ -36,7 +44,7 @@ has out "7 timeouts"
 [[ ! -s err ]] || fail "output on standard error without --stats"
 
 # Two processes' waits at one site are one row.
-expect 0 condlab exec --stats -- sh -c '"$0"; "$0"' "$program"
+expect 0 condlab exec --stats -- sh -c '"$0"; "$0"' "$program" <&-
 has err "16 condvar waits"
 grep -Eq '^ +14 +[0-9.]+ s +0% +std-condvar\+0x[0-9a-f]+ in nap$' err || fail "no row for nap"
 
@@ -48,3 +56,31 @@ refused "Permission denied" condlab exec -- ./plain
 
 echo 'void _start(void) {}' | "$compiler" -static -nostdlib -x c - -o static
 refused "statically linked" condlab exec -- ./static
+
+for sanitizer in thread address; do
+    expect 0 "$compiler" -fsanitize=$sanitizer -pthread -x c - -o sanitized <<'END'
+#include <pthread.h>
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t cond = PTHREAD_COND_INITIALIZER;
+static int done;
+static void *finish(void *unused)
+{
+    pthread_mutex_lock(&mutex);
+    done = 1;
+    pthread_cond_signal(&cond);
+    pthread_mutex_unlock(&mutex);
+    return unused;
+}
+int main(void)
+{
+    pthread_t other;
+    pthread_mutex_lock(&mutex);
+    pthread_create(&other, NULL, finish, NULL);
+    while (!done)
+        pthread_cond_wait(&cond, &mutex);
+    pthread_mutex_unlock(&mutex);
+    return pthread_join(other, NULL);
+}
+END
+    expect 0 condlab exec -- ./sanitized
+done
