@@ -29,7 +29,7 @@ static const struct key_info {
     [KEY_INSIDE] = {"inside", .kind = DURATION},
     [KEY_GAP] = {"gap", .kind = DURATION},
     [KEY_AFTER] = {"after", .kind = DURATION},
-    [KEY_NOTIFY] = {"notify", CHOICE, .choices = {"inside", "after"}},
+    [KEY_NOTIFY] = {"notify", CHOICE, .choices = {"locked", "unlocked"}},
     [KEY_WAIT] = {"wait", CHOICE, .choices = {"untimed", "timed"}},
     [KEY_CALL] = {"call", CHOICE, .choices = {"signal", "broadcast"}},
 };

@@ -11,7 +11,7 @@
 static bool is_plain(const struct cell *cell, const char *workload)
 {
     const int64_t *value = cell->value;
-    return strcmp(cell->workload->name, workload) == 0 && value[KEY_NOTIFY] == NOTIFY_INSIDE &&
+    return strcmp(cell->workload->name, workload) == 0 && value[KEY_NOTIFY] == NOTIFY_LOCKED &&
            value[KEY_WAIT] == WAIT_UNTIMED && !value[KEY_WORK] && !value[KEY_INSIDE] &&
            !value[KEY_CONDS];
 }

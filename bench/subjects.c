@@ -88,7 +88,7 @@ const char *impl_objection(const struct condlab_impl *impl, const struct cell *c
     if (!impl->wait_until &&
         (cell->workload->needs_timed_wait || cell->value[KEY_WAIT] == WAIT_TIMED))
         return "has no timed wait";
-    if ((impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK) && cell->value[KEY_NOTIFY] != NOTIFY_INSIDE)
+    if ((impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK) && cell->value[KEY_NOTIFY] != NOTIFY_LOCKED)
         return "cannot notify without the lock";
     return NULL;
 }

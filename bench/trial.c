@@ -45,7 +45,7 @@ struct trial *trial_new(const struct job *job, struct mailbox *mailbox)
     trial->mailbox = mailbox;
     trial->value = job->cell->value;
     trial->timed = trial->value[KEY_WAIT] == WAIT_TIMED;
-    trial->notify_inside = trial->value[KEY_NOTIFY] == NOTIFY_INSIDE;
+    trial->notify_locked = trial->value[KEY_NOTIFY] == NOTIFY_LOCKED;
     trial->far_deadline = to_timespec(now_ns() + FAR_DEADLINE_SECONDS * SECOND);
     if (job->impl) {
         trial->impl = *job->impl;

@@ -21,7 +21,7 @@ struct trial {
     void *mutex;
     const struct job *job;
     const int64_t *value; /* the cell's, by key */
-    bool timed, notify_inside;
+    bool timed, notify_locked;
     struct timespec far_deadline;
     int64_t warmup_operations; /* a workload may raise it, if it takes more to settle */
 
@@ -90,7 +90,7 @@ static inline void trial_wait(struct trial *trial, void *cond)
 /* In the order that the key `notify` asks for. */
 static inline void trial_notify_and_unlock(struct trial *trial, void (*notify)(void *), void *cond)
 {
-    if (trial->notify_inside) {
+    if (trial->notify_locked) {
         notify(cond);
         trial_unlock(trial);
     } else {

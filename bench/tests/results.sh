@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib.sh"
 
 # A libc or a peer may really lose a wakeup. That is its fault, and it shows as a hang.
 condlab-bench --benchmark_repetitions=1 --benchmark_min_time=0.002s --benchmark_format=csv \
-    --workload={ring/{threads:2,threads:3/conds:100/notify:after},barrier/wait:timed,idle} \
+    --workload={ring/{threads:2,threads:3/conds:100/notify:unlocked},barrier/wait:timed,idle} \
     --workload={queue/capacity:2/work:0\,1us,wake/gap:5us\,100us,broadcast/gap:5us\,100us} \
     --workload={timeout/waiters:3,pool,fairness,barrier/threads:3} >all.csv 2>err ||
     same "$(grep -cvE '^FAILED [a-z]+/[a-z]+/(pthread|nsync|abseil|parking|rust).*: hang' err)" 0
@@ -21,8 +21,8 @@ done
 has r.json '"condlab_impl:a \"é\\": "user '
 has r.json '"condlab_impl:ticket": "ours '
 has r.json '"rack": "7"'
-has table 'throughput/ring/a "é\/threads:2/notify:inside/env:free'
-has out throughput/ring/ticket/threads:2/notify:inside/env:free
+has table 'throughput/ring/a "é\/threads:2/notify:locked/env:free'
+has out throughput/ring/ticket/threads:2/notify:locked/env:free
 holds ring run_type 'x == "iteration"'
 holds ring switches 'x >= 0'
 paste <(values ring cpu_time) <(values ring cpu_ns) <(values ring real_time) \

@@ -14,9 +14,9 @@ rows() {
 }
 
 same "$(rows --workload queue/work:3000ns/consumers:12/producers:3)" \
-    throughput/queue/pthread/producers:3/consumers:12/capacity:8/work:3us/notify:inside/env:free
+    throughput/queue/pthread/producers:3/consumers:12/capacity:8/work:3us/notify:locked/env:free
 same "$(rows --workload=throughput/ring/threads:4,2,4/wait:timed --env busy,busy)" \
-    "$(echo throughput/ring/pthread/threads:{4,2}/notify:inside/wait:timed/env:busy)"
+    "$(echo throughput/ring/pthread/threads:{4,2}/notify:locked/wait:timed/env:busy)"
 same "$(rows --workload wake/gap:0,0.5us,1.5ms,1000ms)" \
     "$(echo latency/wake/pthread/gap:{0,500ns,1500us,1s}/env:free)"
 same "$(rows --workload timeout/waiters:1,2)" \
@@ -32,7 +32,7 @@ for suite in --quick --full --scorecard --env=free; do
         has out "$row/ticket/"
     done
 done
-twelve='work:0/notify:inside|ring.*:(2|4|16)/notify:inside|barrier.*inside'
+twelve='work:0/notify:locked|ring.*:(2|4|16)/notify:locked|barrier.*:locked'
 same "$(rows --benchmark_filter="$twelve" | wc -w)" 12
 same "$(rows --scorecard --benchmark_filter="$twelve" | wc -w)" 36
 expect 0 condlab-bench --benchmark_list_tests --scorecard --benchmark_filter=-env:free
@@ -46,7 +46,7 @@ expect 0 condlab-bench --benchmark_list_tests --impl ./limited.so --workload lat
 lacks out timeout
 has err "limited has no timed wait"
 expect 0 condlab-bench --benchmark_list_tests --impl ./fifo.so
-lacks out notify:after
+lacks out notify:unlocked
 has err "fifo cannot notify without the lock"
 
 echo earlier >r.json
@@ -68,7 +68,7 @@ bad "known: threads, notify" --workload ring/size:2
 bad "threads needs a value" --workload ring/threads
 bad "given twice" --workload ring/threads:2/threads:4
 bad "as many conds as threads" --workload ring/threads:4/conds:3
-bad "neither inside nor after" --workload ring/notify:never
+bad "neither locked nor unlocked" --workload ring/notify:never
 for count in 1 8193 -2 2x 2.5 "" "2," 99999999999999999999; do
     bad "from 2 to 8192" --workload "ring/threads:$count"
 done

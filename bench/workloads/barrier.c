@@ -46,7 +46,7 @@ const struct workload workload_barrier = {
     .family = "throughput",
     .name = "barrier",
     .parameters = {{KEY_THREADS, .fallback = 8},
-                   {KEY_NOTIFY, .fallback = NOTIFY_INSIDE},
+                   {KEY_NOTIFY, .fallback = NOTIFY_LOCKED},
                    {KEY_WAIT, .optional = true}},
     .run = run,
 };

@@ -56,7 +56,7 @@ const struct workload workload_ring = {
     .family = "throughput",
     .name = "ring",
     .parameters = {{KEY_THREADS, .fallback = 2},
-                   {KEY_NOTIFY, .fallback = NOTIFY_INSIDE},
+                   {KEY_NOTIFY, .fallback = NOTIFY_LOCKED},
                    {KEY_CONDS, .optional = true},
                    {KEY_WAIT, .optional = true}},
     .run = run,
