@@ -84,11 +84,17 @@ static void guest_main(void *argument)
     impl->unlock(lab.mutex);
 }
 
-struct guest *admit(struct guest plan)
+struct guest *invite(struct guest plan)
 {
     struct guest *guest = &lab.guests[lab.guest_count++];
     *guest = plan;
     thread_start(&guest->thread, guest_main, guest);
+    return guest;
+}
+
+struct guest *admit(struct guest plan)
+{
+    struct guest *guest = invite(plan);
     AWAIT(GET(guest->began));
     lab.impl->lock(lab.mutex);
     lab.impl->unlock(lab.mutex);

@@ -40,6 +40,9 @@ static inline bool lab_promises(unsigned flag)
     return lab.impl->contract & flag;
 }
 
+/* Starts a guest. */
+struct guest *invite(struct guest plan);
+
 /* Returns once the new guest has released the mutex inside its first wait. */
 struct guest *admit(struct guest plan);
 

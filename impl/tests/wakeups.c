@@ -34,9 +34,11 @@ static void notify_a_stalled_waiter_then_add_one(void (*how)(void *))
     struct guest *first = admit(plain);
     stall(first);
     notify(how);
-    admit(plain);
+    /* It sleeps in its wait; or for the mutex, if a fair one was handed to the stalled guest. */
+    struct guest *second = invite(plain);
+    settle(second);
     unstall();
-    AWAIT(first->returns == 1);
+    AWAIT(first->returns == 1 && GET(second->began));
     assert_returns(1);
 }
 
