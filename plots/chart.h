@@ -1,0 +1,41 @@
+/* What to plot: the figures of each chart, picked from the results by a table of plots. */
+#ifndef CONDLAB_CHART_H
+#define CONDLAB_CHART_H
+
+#include "results.h"
+
+enum section { SECTION_THROUGHPUT, SECTION_LATENCY, SECTION_FAIRNESS, SECTION_CPU, SECTIONS };
+
+enum form {
+    FORM_LINES,  /* ticks along x, and a line through them for each implementation */
+    FORM_POINTS, /* the same without the lines, since the ticks are not one scale */
+    FORM_DOTS,   /* one tick: a row for each implementation, with the figure along x */
+    FORM_GRID,   /* for each implementation, a square of ticks by ticks */
+};
+
+struct trace {
+    const struct impl *impl;
+    bool failed;            /* somewhere in this chart */
+    struct summary *points; /* one for each tick; in a grid, a row of them for each */
+};
+
+struct chart {
+    const struct setting *setting;
+    const char *stem; /* of its files' names: unique, and only of letters, digits and hyphens */
+    const char *title, *sizes;
+    const char *x_title, *y_title;
+    const char *reading; /* one sentence on how to read it */
+    enum form form;
+    enum unit unit; /* a fraction has a linear scale, and the others a logarithmic one */
+    GPtrArray *ticks, *traces;
+};
+
+/* For each section a list of topics. A topic lists one plot's charts, one for each setting. */
+struct charts {
+    GPtrArray *sections[SECTIONS];
+    GPtrArray *all;
+};
+
+const struct charts *make_charts(const struct results *results);
+
+#endif

@@ -1,0 +1,200 @@
+#include "ranking.h"
+
+#include <math.h>
+
+const struct use uses[] = {
+    {"Hand-off", "ring", "time per pass round a ring", "throughput/ring/", ANY_WORK, "time_ns",
+     0.05},
+    {"Barrier", "barrier", "time per round of broadcast", "throughput/barrier/", ANY_WORK,
+     "time_ns", 0.05},
+    {"Queue, no work", "queue", "time per item", "throughput/queue/", NO_WORK, "time_ns", 0.05},
+    {"Queue with work", "queue+work", "time per item, work included", "throughput/queue/",
+     SOME_WORK, "time_ns", 0.05},
+    {"Waking a waiter", "wake p99", "p99 from notify to return", "latency/wake/", ANY_WORK,
+     "p99_ns", 0.10},
+    {"Thread pool", "pool p99", "p99 from enqueue to start", "latency/pool/", ANY_WORK, "p99_ns",
+     0.10},
+    {"Fair shares", "Jain", "Jain index under signal; 1 is even", "fairness/signal/", ANY_WORK,
+     "jain", 0.01},
+    {0},
+};
+
+static bool covers(const struct use *use, const struct cell *cell)
+{
+    bool has_work = !g_str_equal(cell_value(cell, "work"), "0");
+    return g_str_has_prefix(cell->name, use->workload) &&
+           (use->work == ANY_WORK || has_work == (use->work == SOME_WORK));
+}
+
+const struct placing *placing_of(const struct ranking *ranking, const struct impl *impl)
+{
+    FOR_EACH (const struct placing, placing, ranking->placings)
+        if (placing->impl == impl)
+            return placing;
+    return NULL;
+}
+
+const char *placing_rank(const struct placing *placing)
+{
+    return placing->rank ? TEXT("%s%d", placing->tied ? "=" : "", placing->rank) : "";
+}
+
+/* Each starts at rank 1, and drops to 0 if it failed in any cell. */
+static void enter_contestants(struct ranking *ranking, const struct cell *cell)
+{
+    FOR_EACH (const struct series, series, cell->series) {
+        bool measured = series_summary(series, ranking->use->key).median > 0;
+        if (series->impl->is_reference || !(measured || series->error))
+            continue;
+        struct placing *placing = (struct placing *)placing_of(ranking, series->impl);
+        if (!placing) {
+            placing = POOL_NEW(struct placing, 1);
+            *placing = (struct placing){series->impl, .rank = 1};
+            list_add(ranking->placings, placing);
+        }
+        if (series->error)
+            placing->rank = 0;
+    }
+}
+
+/* Adds the cell's logarithms to every placing, or to none if one of them lacks the cell. */
+static void add_cell(struct ranking *ranking, const struct cell *cell)
+{
+    const char *key = ranking->use->key;
+    FOR_EACH (const struct placing, placing, ranking->placings)
+        if (placing->rank &&
+            !(series_summary(cell_series(cell, placing->impl->label), key).median > 0))
+            return;
+    ranking->cells++;
+    FOR_EACH (struct placing, placing, ranking->placings) {
+        const struct series *series = cell_series(cell, placing->impl->label);
+        struct summary figure = series_summary(series, key);
+        placing->value += log(figure.median);
+        placing->low += log(figure.lower_quartile);
+        placing->high += log(figure.upper_quartile);
+        placing->cpu_ns += log(series_summary(series, "cpu_ns").median);
+    }
+}
+
+static void take_means(struct placing *placing, size_t cells)
+{
+    double *sums[] = {&placing->value, &placing->low, &placing->high, &placing->cpu_ns};
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        *sums[i] = placing->rank ? exp(*sums[i] / cells) : NAN;
+}
+
+static int best_first(const void *left, const void *right, void *metric)
+{
+    const struct placing *a = *(void *const *)left, *b = *(void *const *)right;
+    if (a->rank != b->rank)
+        return b->rank - a->rank;
+    int order = (a->value > b->value) - (a->value < b->value);
+    return ((const struct metric *)metric)->better == LOWER_IS_BETTER ? order : -order;
+}
+
+static bool are_tied(const struct placing *a, const struct placing *b, double tolerance)
+{
+    return fabs(log(a->value / b->value)) <= log1p(tolerance) ||
+           (a->low <= b->high && b->low <= a->high);
+}
+
+/* Each is held against the first of its tie, so that a tie cannot creep down the whole list. */
+static void number_placings(const struct ranking *ranking)
+{
+    struct placing *leader = NULL;
+    FOR_EACH (struct placing, placing, ranking->placings) {
+        if (!placing->rank)
+            return;
+        if (leader && are_tied(leader, placing, ranking->use->tolerance)) {
+            placing->rank = leader->rank;
+            placing->tied = leader->tied = true;
+        } else {
+            placing->rank = (int)placing_index + 1;
+            leader = placing;
+        }
+    }
+}
+
+const struct ranking *rank(const struct setting *setting, const struct use *use)
+{
+    struct ranking *ranking = POOL_NEW(struct ranking, 1);
+    *ranking = (struct ranking){use, metric_named(use->key), 0, pool_list()};
+    FOR_EACH (const struct cell, cell, setting->cells)
+        if (covers(use, cell))
+            enter_contestants(ranking, cell);
+    FOR_EACH (const struct cell, cell, setting->cells)
+        if (covers(use, cell))
+            add_cell(ranking, cell);
+    if (ranking->cells == 0)
+        g_ptr_array_set_size(ranking->placings, 0);
+
+    FOR_EACH (struct placing, placing, ranking->placings)
+        take_means(placing, ranking->cells);
+    g_ptr_array_sort_with_data(ranking->placings, best_first, (void *)ranking->metric);
+    number_placings(ranking);
+    return ranking;
+}
+
+GPtrArray *rank_all(const struct setting *setting)
+{
+    GPtrArray *rankings = pool_list();
+    for (const struct use *use = uses; use->title; use++) {
+        const struct ranking *ranking = rank(setting, use);
+        if (ranking->placings->len > 0)
+            list_add(rankings, ranking);
+    }
+    return rankings;
+}
+
+bool is_ranked(const GPtrArray *rankings, const struct impl *impl)
+{
+    FOR_EACH (const struct ranking, ranking, rankings)
+        if (placing_of(ranking, impl))
+            return true;
+    return false;
+}
+
+/* A figure is unsteady if its quartiles are this far apart, as a fraction of its median. A run is
+ * noisy if this fraction of its figures are. */
+static const double UNSTEADY_SPREAD = 0.25, NOISY_FRACTION = 0.2;
+
+static void warn_of_noise(const struct setting *setting, GPtrArray *warnings)
+{
+    size_t figures = 0, unsteady = 0, repetitions = 0;
+    FOR_EACH (const struct cell, cell, setting->cells) {
+        FOR_EACH (const struct series, series, cell->series) {
+            struct summary figure =
+                series_summary(series, g_str_equal(cell->family, "latency") ? "p50_ns" : "time_ns");
+            figures += figure.count > 0;
+            unsteady +=
+                figure.upper_quartile - figure.lower_quartile > UNSTEADY_SPREAD * figure.median;
+            repetitions = MAX(repetitions, series->repetitions->len);
+        }
+    }
+    const char *where = *setting->title ? TEXT(" (%s)", setting->title) : "";
+    if (repetitions == 1)
+        list_add(warnings, TEXT("Only one repetition%s: the noise is unknown, so small differences "
+                                "mean nothing.",
+                                where));
+    else if (unsteady > NOISY_FRACTION * figures)
+        list_add(warnings, TEXT("The run was noisy%s: %zu of %zu figures vary by more than %g%% "
+                                "between repetitions, so trust only large differences.",
+                                where, unsteady, figures, 100 * UNSTEADY_SPREAD));
+}
+
+GPtrArray *warnings_about(const struct results *results)
+{
+    GPtrArray *warnings = pool_list();
+    FOR_EACH (const struct run, run, results->runs)
+        note_failures(run, warnings);
+    FOR_EACH (const struct setting, setting, results->settings)
+        warn_of_noise(setting, warnings);
+    FOR_EACH (const struct run, run, results->runs) {
+        const char *missing = string_at(run->context, "condlab_missing");
+        if (*missing)
+            list_add(warnings, TEXT("Left out%s, as not built: %s.",
+                                    results->runs->len > 1 ? TEXT(" of %s", run->title) : "",
+                                    replaced(missing, ",", ", ")));
+    }
+    return warnings;
+}
