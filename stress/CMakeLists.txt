@@ -5,8 +5,18 @@ target_link_libraries(condlab-stress-core PUBLIC condlab-support)
 
 condlab_program(condlab-stress
   main.c options.c search.c explore.c replay.c shrink.c
-  trial.c runner.c actor.c stage.c settle.c sleep.c stepper.c x86.c vclock.c
+  trial.c runner.c actor.c stage.c settle.c sleep.c stepper.c breakpoint.c x86.c vclock.c
   story.c verdict.c verdict_files.c text.c)
 target_link_libraries(condlab-stress PRIVATE condlab-stress-core condlab-impl)
 # Lazy binding would put the dynamic linker on the stepped path.
 target_link_options(condlab-stress PRIVATE LINKER:-z,now)
+
+install(FILES example/mine.c DESTINATION ${CMAKE_INSTALL_DATADIR}/condlab)
+install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/condlab)
+
+if(CONDLAB_TESTS)
+  add_subdirectory(broken)
+  add_subdirectory(tests)
+else()
+  add_subdirectory(broken EXCLUDE_FROM_ALL)
+endif()

@@ -21,6 +21,7 @@ static _Thread_local struct actor *self;
 /* The current condvar's index times NEXT_COND, plus the notifiers that are using it. */
 static _Atomic uint32_t cond_in_use;
 static _Atomic bool cancelled[SCRIPT_MAX_TOKENS + 1];
+static _Atomic int unnotified;   /* waits, roughly */
 static _Atomic int mutex_holder; /* 1 + its thread */
 
 /* The wait that last gave up the mutex. Only the mutex under test guards this, so it is also where
@@ -76,6 +77,17 @@ static void jitter(void)
     }
 }
 
+/* Keeps a free-running notifier from using up its steps while nobody waits. */
+static void pace(const struct step *step)
+{
+    if (!free_running || step->op > OP_DESTROY || step->op == OP_WAIT)
+        return;
+    for (uint32_t yields = rng_below(&self->jitter, 16); yields && PEEK(unnotified) <= 0; yields--)
+        sched_yield();
+    if (step->op != OP_SIGNAL || BUMP(unnotified, -1) <= 0)
+        POKE(unnotified, 0);
+}
+
 static void now_holding(struct call *call)
 {
     int other = SWAP(mutex_holder, call->step.thread + 1);
@@ -129,6 +141,7 @@ static void do_wait(struct act *act)
     use_cond(act, PEEK(cond_in_use));
     set_deadline(act);
     last_wait = call;
+    BUMP(unnotified, 1);
     POKE(mutex_holder, 0);
     history_stamp(history, &call->begin);
     stepper_call(&self->stepper, call->step.token ? enter_wait_cancellable : entry, act,
@@ -236,6 +249,7 @@ static void perform(struct call *call)
         [OP_DESTROY] = do_destroy, [OP_CANCEL] = do_cancel,       [OP_LOCK] = do_lock,
         [OP_UNLOCK] = do_unlock,   [OP_TEAR_DOWN] = do_tear_down,
     };
+    pace(&call->step);
     jitter();
     POKE(self->call, call);
     history_stamp(history, &call->started);
@@ -251,6 +265,9 @@ static void *act_forever(void *actor)
     self = actor;
     POKE(self->tid, (int)syscall(SYS_gettid));
     vclock_join();
+    /* A batch thread does not preempt its waker, so a step takes the same course each time. */
+    if (!free_running)
+        pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (struct call *call = history->calls;; call++) {
         /* Acquire: pairs with the release in actor_assign(). */
         uint32_t done = PEEK(self->completed);

@@ -3,6 +3,8 @@
 #ifndef STRESS_ACTOR_H
 #define STRESS_ACTOR_H
 
+#include <pthread.h>
+
 #include "stepper.h"
 #include "support/rng.h"
 

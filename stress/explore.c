@@ -1,7 +1,8 @@
 /* `explore`. One step of a fresh script is traced, to learn which instructions it passes. For some
  * of them the script is cut where the instruction is reached, stalled there, and given a new
- * ending. The instructions that have had the fewest stalls go first, so a path that few scripts
- * take gets as many as one that all take. Some of those scripts trace a second step, and so on. */
+ * ending. The instructions that have had the fewest stalls go first, and openings that reach new
+ * ones are used again, so a path that few scripts take gets its share. Some of those scripts trace
+ * a second step, and so on. */
 #include <string.h>
 
 #include "generate.h"
@@ -11,21 +12,34 @@
 
 enum {
     MAX_DEPTH = 3,     /* stalls in one script */
-    MIN_VARIANTS = 8,  /* stalled scripts for each trace, to be worth its cost; fewer when deeper */
-    MAX_VARIANTS = 48, /* the most, while it has instructions that are behind the rest */
-    DEEPER_ONE_IN = 6,
+    MIN_VARIANTS = 12, /* stalled scripts for each trace, to be worth its cost; fewer when deeper */
+    MAX_VARIANTS = 32, /* the most, while it has instructions that are behind the rest */
+
+    MAX_KEPT = 64,
+    KEPT_ONE_IN = 3,
+    CROWD = 14, /* threads; such a script is slow, and its stalls are like any other's */
+};
+
+/* A script as it ran, and where its step `step` could be stalled. */
+struct traced {
+    struct script script;
+    int step;
+    struct trace trace;
 };
 
 struct explorer {
     struct search *search;
     struct generator generator;
-    uint64_t stalls, situations;
-    uint32_t stalls_in[SEARCH_TABLE_SIZE]; /* by the hash of a situation; a collision only skews the
-                                              order */
-    struct level {
-        struct script as_run, variant;
-        struct trace trace;
-    } levels[MAX_DEPTH];
+    uint64_t stalls, weight_seen; /* sums over the situations */
+    struct situation {
+        uint32_t stalls;
+        bool holds_others_up;
+    } situations[SEARCH_TABLE_SIZE]; /* by hash; a collision only skews the order */
+    uint64_t keepsakes;
+    /* What follows needs no clearing. */
+    struct traced kept[MAX_KEPT]; /* the latest openings that reached something new */
+    struct traced levels[MAX_DEPTH];
+    struct script variants[MAX_DEPTH];
 };
 
 static uint32_t below(struct explorer *explorer, uint32_t bound)
@@ -46,11 +60,11 @@ static uint64_t instruction_of(const struct sighting *sighting)
 }
 
 /* The same instruction is another situation in another kind of step, or in a later round. */
-static uint32_t *stalls_in(struct explorer *explorer, const struct step *step,
-                           const struct sighting *sighting)
+static struct situation *situation_of(struct explorer *explorer, const struct step *step,
+                                      const struct sighting *sighting)
 {
     uint64_t context = (step->op * 4 + step->stall) * 2 + (sighting->hit > 1);
-    return &explorer->stalls_in[slot_of(instruction_of(sighting) ^ context << 56)];
+    return &explorer->situations[slot_of(instruction_of(sighting) ^ context << 56)];
 }
 
 /* Marks a step from `first` to before `end` for tracing. Returns it, or -1. */
@@ -64,11 +78,13 @@ static int open_stall(struct explorer *explorer, struct script *script, int firs
     return index;
 }
 
-/* The script with the steps that the runner added to close it, as a new thread's. */
-static void keep_as_run(struct level *level, const struct script *script,
-                        const struct outcome *outcome, int first_step)
+/* Keeps the sightings from `first_step` steps on. The steps that the runner added to close the
+ * script become a new thread's. */
+static const struct traced *take_trace(struct traced *level, const struct script *script,
+                                       int traced, const struct outcome *outcome, int first_step)
 {
-    struct script *as_run = &level->as_run;
+    struct script *as_run = &level->script;
+    level->step = traced;
     *as_run = *script;
     for (int i = script->count; i < PEEK(outcome->history.count); i++) {
         struct step step = outcome->history.calls[i].step;
@@ -82,15 +98,24 @@ static void keep_as_run(struct level *level, const struct script *script,
          s++)
         if (s->steps >= first_step && s->steps <= as_run->count && position_of(s->address, 1).hit)
             level->trace.at[level->trace.count++] = *s;
+    return level;
+}
+
+static uint64_t stalls_per_weight(struct explorer *explorer, const struct step *step,
+                                  const struct sighting *sighting)
+{
+    return (uint64_t)situation_of(explorer, step, sighting)->stalls * TRACE_MAX_WEIGHT /
+           sighting->weight;
 }
 
 static const struct sighting *least_stalled(struct explorer *explorer, const struct trace *trace,
                                             const struct step *step)
 {
-    const struct sighting *best = NULL;
+    const struct sighting *best = trace->at;
     uint64_t best_rank = UINT64_MAX;
     for (const struct sighting *s = trace->at; s < trace->at + trace->count; s++) {
-        uint64_t rank = (uint64_t)*stalls_in(explorer, step, s) << 16 | below(explorer, 1 << 16);
+        uint64_t rank =
+            stalls_per_weight(explorer, step, s) << 16 | below(explorer, 1 << 16) / s->weight;
         if (rank < best_rank) {
             best = s;
             best_rank = rank;
@@ -99,59 +124,138 @@ static const struct sighting *least_stalled(struct explorer *explorer, const str
     return best;
 }
 
-static void count_stall(struct explorer *explorer, uint32_t *stalls,
+static const struct sighting *drawn_by_weight(struct explorer *explorer, const struct trace *trace)
+{
+    for (;;) {
+        const struct sighting *sighting = &trace->at[below(explorer, trace->count)];
+        if (below(explorer, TRACE_MAX_WEIGHT) < sighting->weight)
+            return sighting;
+    }
+}
+
+/* Where to stall next, having made `done` variants from this trace; or NULL to move on. A common
+ * path is taken from the most states, so every other choice is left to chance. */
+static const struct sighting *choose(struct explorer *explorer, const struct traced *level,
+                                     int done, int depth)
+{
+    const struct trace *trace = &level->trace;
+    const struct step *step = &level->script.steps[level->step];
+    if (!trace->count || done >= (level->script.threads >= CROWD ? 2 : MAX_VARIANTS >> depth))
+        return NULL;
+    const struct sighting *neediest = least_stalled(explorer, trace, step);
+    bool behind = 2 * stalls_per_weight(explorer, step, neediest) * explorer->weight_seen <=
+                  explorer->stalls * TRACE_MAX_WEIGHT;
+    if (done >= MIN_VARIANTS >> depth && !behind)
+        return NULL;
+    return done % 2 ? drawn_by_weight(explorer, trace) : neediest;
+}
+
+static void count_stall(struct explorer *explorer, struct situation *situation,
                         const struct sighting *sighting)
 {
     explorer->search->stalled_at[slot_of(instruction_of(sighting))] = true;
-    explorer->situations += (*stalls)++ == 0;
+    explorer->weight_seen += situation->stalls++ ? 0 : sighting->weight;
     explorer->stalls++;
 }
 
-/* Runs a script in which step `traced`, if any, has an open stall; and then variants of it, stalled
- * once `first_step` steps have been issued. Returns false when the search is over. */
-static bool explore_from(struct explorer *explorer, const struct script *script, int traced,
-                         int first_step, int depth)
+/* Learns whether the stall keeps others from the mutex, by the next step that takes it. */
+static void learn(struct situation *situation, const struct history *history, int first_step)
 {
-    const struct outcome *outcome = search_try(explorer->search, script);
-    if (!outcome || traced < 0)
-        return outcome != NULL;
-    struct level *level = &explorer->levels[depth];
-    struct script *variant = &level->variant;
-    const struct step *step = &script->steps[traced];
-    keep_as_run(level, script, outcome, first_step);
+    const struct call *call = &history->calls[first_step];
+    uint32_t next_step = PEEK(call[1].started);
+    if (call->step.op <= OP_DESTROY && call->step.locking != BARE &&
+        PEEK(call->started) < next_step)
+        situation->holds_others_up = PEEK(call->begin) > next_step;
+}
 
-    for (int done = 0; level->trace.count && done < MAX_VARIANTS >> depth; done++) {
-        const struct sighting *sighting = least_stalled(explorer, &level->trace, step);
-        uint32_t *stalls = stalls_in(explorer, step, sighting);
-        if (done >= MIN_VARIANTS >> depth && 2 * *stalls * explorer->situations > explorer->stalls)
-            break;
-        count_stall(explorer, stalls, sighting);
+/* Perhaps opens another stall, to be reached while the one in force from step `first` to step
+ * `resume` lasts. That grows likelier as the single stalls get used up. Returns its step, or -1. */
+static int go_deeper(struct explorer *explorer, struct script *script, int first, int resume,
+                     int depth)
+{
+    enum { MAX_PERCENT = 30 };
+    uint64_t percent = 1 + 5 * explorer->stalls / explorer->weight_seen;
+    if (depth + 1 == MAX_DEPTH || resume <= first ||
+        below(explorer, 100 << 3 * depth) >= (percent < MAX_PERCENT ? percent : MAX_PERCENT))
+        return -1;
+    switch (below(explorer, 4)) {
+    case 0:
+        return open_stall(explorer, script, 0, first); /* it may wake meanwhile */
+    case 1:
+        return open_stall(explorer, script, first, resume);
+    default:
+        return open_stall(explorer, script, first, first + 1);
+    }
+}
 
-        *variant = level->as_run;
+/* Runs stalled variants of a script. Returns false when the search is over. */
+static bool vary(struct explorer *explorer, const struct traced *level, int depth)
+{
+    struct script *variant = &explorer->variants[depth];
+    const struct step *step = &level->script.steps[level->step];
+    const struct sighting *sighting;
+    for (int done = 0; (sighting = choose(explorer, level, done, depth)); done++) {
+        struct situation *situation = situation_of(explorer, step, sighting);
+        count_stall(explorer, situation, sighting);
+        *variant = level->script;
         variant->count = sighting->steps;
-        variant->steps[traced].position = position_of(sighting->address, sighting->hit);
+        variant->steps[level->step].position = position_of(sighting->address, sighting->hit);
         script_name_threads(variant);
-        int resume = generate_sequel(&explorer->generator, variant), next = -1;
+        int resume = generate_sequel(&explorer->generator, variant, situation->holds_others_up);
         script_name_threads(variant);
-        if (depth + 1 < MAX_DEPTH && resume && !below(explorer, DEEPER_ONE_IN << depth))
-            next = open_stall(explorer, variant, below(explorer, 2) ? sighting->steps : 0, resume);
-        if (!explore_from(explorer, variant, next, sighting->steps, depth + 1))
+
+        int next = below(explorer, TRACE_MAX_WEIGHT) < sighting->weight
+                       ? go_deeper(explorer, variant, sighting->steps, resume, depth)
+                       : -1;
+        const struct outcome *outcome = search_try(explorer->search, variant);
+        if (!outcome)
+            return false;
+        if (depth == 0)
+            learn(situation, &outcome->history, sighting->steps);
+        if (next >= 0 &&
+            !vary(explorer,
+                  take_trace(&explorer->levels[depth + 1], variant, next, outcome, sighting->steps),
+                  depth + 1))
             return false;
     }
     return true;
 }
 
+/* NULL when the search is over. */
+static const struct traced *fresh_opening(struct explorer *explorer)
+{
+    struct script *script = &explorer->variants[0];
+    int step;
+    do {
+        generate_opening(&explorer->generator, script);
+        step = open_stall(explorer, script, 0, script->count);
+    } while (step < 0);
+    script_name_threads(script);
+    const struct outcome *outcome = search_try(explorer->search, script);
+    if (!outcome)
+        return NULL;
+    const struct traced *opening = take_trace(&explorer->levels[0], script, step, outcome, 0);
+    const struct step *traced = &script->steps[step];
+    for (const struct sighting *s = opening->trace.at; s < opening->trace.at + opening->trace.count;
+         s++) {
+        if (s->weight == TRACE_MAX_WEIGHT && !situation_of(explorer, traced, s)->stalls) {
+            explorer->kept[explorer->keepsakes++ % MAX_KEPT] = *opening;
+            break;
+        }
+    }
+    return opening;
+}
+
 void search_explore(struct search *search)
 {
     static struct explorer explorer;
-    static struct script script;
-    memset(&explorer, 0, offsetof(struct explorer, levels));
+    memset(&explorer, 0, offsetof(struct explorer, kept));
     explorer.search = search;
     explorer.generator = (struct generator){.rng = {search->seed}, .impl = search->entry->impl};
-    int traced;
+    const struct traced *opening;
     do {
-        generate_opening(&explorer.generator, &script);
-        script_name_threads(&script);
-        traced = open_stall(&explorer, &script, 0, script.count);
-    } while (explore_from(&explorer, &script, traced, 0, 0));
+        uint32_t kept = explorer.keepsakes < MAX_KEPT ? explorer.keepsakes : MAX_KEPT;
+        opening = kept && !below(&explorer, KEPT_ONE_IN) ? &explorer.kept[below(&explorer, kept)]
+                                                         : fresh_opening(&explorer);
+    } while (opening && vary(&explorer, opening, 0));
 }

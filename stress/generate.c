@@ -4,7 +4,7 @@
 
 #include "support/cli.h"
 
-enum { MAX_STEPWISE_THREADS = 10, STEPWISE_TOKENS = 2, NOBODY = -1 };
+enum { MAX_STEPWISE_THREADS = 12, STEPWISE_TOKENS = 2, MAX_WEIGHT = 12, NOBODY = -1 };
 
 #define ONE_OF(generator, ...)                                                                     \
     ((const uint32_t[]){__VA_ARGS__}[below(generator, COUNT_OF(((uint32_t[]){__VA_ARGS__})))])
@@ -28,11 +28,11 @@ static void draw_mix(struct generator *g)
     g->weights[OP_CANCEL] = 3;
     g->weights[OP_LOCK] = ONE_OF(g, 0, 0, 0, 3);
     g->weights[OP_UNLOCK] = 10;
-    g->weights[OP_TIMEOUT] = ONE_OF(g, 3, 8);
+    g->weights[OP_TIMEOUT] = ONE_OF(g, 4, 12);
     g->weights[OP_INTERRUPT] = ONE_OF(g, 0, 0, 0, 3);
-    g->timed = ONE_OF(g, 0, 0, 40, 90);
+    g->timed = ONE_OF(g, 0, 50, 90);
     g->cancellable = ONE_OF(g, 0, 0, 0, 50);
-    g->unlocked = ONE_OF(g, 0, 40, 90);
+    g->unlocked = ONE_OF(g, 0, 60, 90);
     g->queued = ONE_OF(g, 0, 0, 25);
 }
 
@@ -59,7 +59,7 @@ static struct step draw_step(struct generator *g, const uint8_t *weights, int to
 {
     for (;;) {
         struct step step = {.op = below(g, OP_COUNT)};
-        if (below(g, 12) >= weights[step.op])
+        if (below(g, MAX_WEIGHT) >= weights[step.op])
             continue;
         if (step.op == OP_WAIT && chance(g, g->timed))
             step.deadline = chance(g, 80)
@@ -78,13 +78,14 @@ void generate_free_running(struct generator *g, struct script *script)
 {
     begin_script(g, script, true);
     uint32_t threads = 2 + below(g, ONE_OF(g, 2, 4, 8, 8, 16, SCRIPT_MAX_THREADS - 1));
-    uint32_t notifiers = below(g, threads / 2 + 1); /* these never wait */
+    uint32_t notifiers = chance(g, 20) ? 0 : 1 + below(g, threads / 2); /* these never wait */
     uint32_t longest_wait = ONE_OF(g, 5, 50, 400);
-    int length = ONE_OF(g, 20, 100, 300, SCRIPT_MAX_STEPS);
+    int length = ONE_OF(g, 40, 200, 500, SCRIPT_MAX_STEPS);
     uint8_t weights[OP_COUNT];
     memcpy(weights, g->weights, sizeof weights);
     weights[OP_LOCK] = weights[OP_UNLOCK] = weights[OP_TIMEOUT] = 0;
     weights[OP_DESTROY] /= 4;
+    weights[OP_SIGNAL] = ONE_OF(g, 7, 10, 12);
     weights[OP_CANCEL] = g->cancellable != 0;
 
     while (script->count < length) {
@@ -128,25 +129,35 @@ static bool ends_wait(const struct step *step, const struct step *wait, bool fir
            (step->op == OP_TIMEOUT && step->thread == wait->thread);
 }
 
+static void end_waits(struct guess *guess, const struct step *step)
+{
+    int kept = 0;
+    for (int i = 0; i < guess->waits; i++)
+        if (!ends_wait(step, guess->waiting[i], i == 0))
+            guess->waiting[kept++] = guess->waiting[i];
+    guess->waits = kept;
+}
+
 static void make_guess(struct guess *guess, const struct script *script)
 {
+    const struct step *stalled[SCRIPT_MAX_THREADS] = {NULL}; /* takes effect at its resume */
     guess->waits = 0;
     guess->stalled = guess->held_up = 0;
     guess->keeper = NOBODY;
     for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
-        int kept = 0;
-        for (int i = 0; i < guess->waits; i++)
-            if (!ends_wait(step, guess->waiting[i], i == 0))
-                guess->waiting[kept++] = guess->waiting[i];
-        guess->waits = kept;
+        if (step->position.hit) {
+            stalled[step->thread] = step;
+            guess->stalled |= only(step->thread);
+        } else if (step->op == OP_RESUME && stalled[step->thread]) {
+            end_waits(guess, stalled[step->thread]);
+            guess->stalled &= ~only(step->thread);
+        } else {
+            end_waits(guess, step);
+        }
         if (step->op == OP_WAIT && step->deadline != DEADLINE_PAST)
             guess->waiting[guess->waits++] = step;
         if (step->op == OP_LOCK || step->op == OP_UNLOCK)
             guess->keeper = step->op == OP_LOCK ? step->thread : NOBODY;
-        if (step->position.hit)
-            guess->stalled |= only(step->thread);
-        if (step->op == OP_RESUME)
-            guess->stalled &= ~only(step->thread);
         guess->held_up = guess->keeper == NOBODY ? 0 : guess->held_up | only(step->thread);
     }
 }
@@ -176,9 +187,8 @@ static int add_step(struct generator *g, struct script *script, uint64_t avoid)
     weights[OP_CANCEL] *= cancellable != 0;
     weights[OP_INTERRUPT] *= waiting != 0;
     weights[guess.keeper == NOBODY ? OP_UNLOCK : OP_LOCK] = 0;
-    if (!waiting && !guess.stalled) /* notifying nobody is worth little */
-        for (int op = OP_SIGNAL; op <= OP_DESTROY; op++)
-            weights[op] /= 5;
+    for (int op = OP_SIGNAL; !waiting && op <= OP_DESTROY; op++)
+        weights[op] = (weights[op] + 3) / 4; /* notifying nobody is worth little */
 
     struct step step = draw_step(g, weights, STEPWISE_TOKENS);
     uint64_t idle = all & ~(waiting | guess.stalled | guess.held_up | avoid);
@@ -203,9 +213,12 @@ void generate_opening(struct generator *g, struct script *script)
     /* From many rounds of a spin to none, and long enough to set off a guard against starvation. */
     script->tick_us = ONE_OF(g, 1, SCRIPT_DEFAULT_TICK_US, SCRIPT_DEFAULT_TICK_US, 2000);
     /* Some start with a crowd, for code that wakes in batches or keeps a small array. */
-    for (uint32_t crowd = ONE_OF(g, 0, 0, 0, 0, 0, 1, 2, 2, 3, 3, 5, 3 + below(g, 38)); crowd;
-         crowd--) {
-        struct step wait = draw_step(g, (const uint8_t[OP_COUNT]){[OP_WAIT] = 12}, STEPWISE_TOKENS);
+    bool crowded = chance(g, 8);
+    g->weights[OP_BROADCAST] += crowded ? 6 : 0;
+    for (uint32_t waits = crowded ? 5 + below(g, 36) : ONE_OF(g, 0, 0, 1, 1, 2, 3, 4); waits;
+         waits--) {
+        struct step wait =
+            draw_step(g, (const uint8_t[OP_COUNT]){[OP_WAIT] = MAX_WEIGHT}, STEPWISE_TOKENS);
         wait.thread = script->threads;
         append(script, wait);
     }
@@ -213,17 +226,59 @@ void generate_opening(struct generator *g, struct script *script)
         add_step(g, script, 0);
 }
 
-int generate_sequel(struct generator *g, struct script *script)
+static void add_plain(struct generator *g, struct script *script, enum op op)
 {
-    if (chance(g, 50))
-        draw_mix(g);
+    struct generator plain = {.rng = {rng_next(&g->rng)}, .impl = g->impl};
+    plain.weights[op] = MAX_WEIGHT;
+    add_step(&plain, script, 0);
+}
+
+/* For a step or three inside a window, every kind is worth the same. */
+static struct generator even_mix(struct generator *g)
+{
+    return (struct generator){
+        .rng = {rng_next(&g->rng)},
+        .impl = g->impl,
+        .timed = 30,
+        .unlocked = 50,
+        .queued = 30,
+        .weights = {[OP_WAIT] = 12,
+                    [OP_SIGNAL] = 12,
+                    [OP_BROADCAST] = 5,
+                    [OP_DESTROY] = 6,
+                    [OP_CANCEL] = 9,
+                    [OP_LOCK] = 2,
+                    [OP_UNLOCK] = 6,
+                    [OP_TIMEOUT] = 12,
+                    [OP_INTERRUPT] = 5},
+    };
+}
+
+int generate_sequel(struct generator *g, struct script *script, bool holds_others_up)
+{
+    draw_mix(g);
+    if (chance(g, 55)) /* nothing but the heart of every condvar */
+        *g = (struct generator){.rng = g->rng,
+                                .impl = g->impl,
+                                .weights = {[OP_WAIT] = 10, [OP_SIGNAL] = 8, [OP_UNLOCK] = 10}};
+    struct generator even = even_mix(g);
     struct guess guess;
     make_guess(&guess, script);
     int last_resume = 0;
-    bool reuse_threads = chance(g, 50);
+    bool alone = __builtin_popcountll(guess.stalled) == 1; /* two stalls race with no help */
     for (uint64_t stalled = guess.stalled, used = 0; stalled;) {
-        for (uint32_t steps = !used + below(g, ONE_OF(g, 2, 4, 12)); steps; steps--)
-            used |= only(add_step(g, script, reuse_threads ? 0 : used));
+        /* A long interlude is of use only if the stalled thread holds nobody up. */
+        bool brief = holds_others_up || chance(g, alone ? 45 : 80),
+             reuse_threads = !holds_others_up || chance(g, 20);
+        for (uint32_t steps = brief ? (alone ? 1 + below(g, 3) : ONE_OF(g, 0, 0, 1, 2))
+                                    : 2 + below(g, 9);
+             steps; steps--)
+            used |= only(add_step(brief ? &even : g, script, reuse_threads ? 0 : used));
+        if (!brief && chance(g, 60)) { /* it comes back to a queue that is partly served */
+            add_plain(g, script, OP_WAIT);
+            add_plain(g, script, OP_WAIT);
+            add_plain(g, script, OP_SIGNAL);
+        }
         int thread = pick(g, stalled);
         stalled &= ~only(thread);
         last_resume = script->count;
@@ -231,5 +286,9 @@ int generate_sequel(struct generator *g, struct script *script)
     }
     for (uint32_t steps = below(g, ONE_OF(g, 1, 4, 8)); steps; steps--)
         add_step(g, script, 0);
+    /* Damage may show only in later waits. The runner ends each with a signal of its own. */
+
+    for (uint32_t waits = ONE_OF(g, 0, 1, 1, 2); waits; waits--)
+        add_plain(g, script, OP_WAIT);
     return last_resume;
 }

@@ -21,6 +21,6 @@ void generate_opening(struct generator *generator, struct script *script);
 
 /* For a script that has just reached a stall: what the others do meanwhile, the resume, and what
  * follows. Returns the index of the last resume. */
-int generate_sequel(struct generator *generator, struct script *script);
+int generate_sequel(struct generator *generator, struct script *script, bool holds_others_up);
 
 #endif

@@ -134,16 +134,57 @@ static bool signal_was_lost(unsigned contract, const struct span *sleeper)
     return true;
 }
 
-/* Leaves in `needy` the waits that only a signal can explain. */
+/* The one notification that overlaps the wait, if there is just one and it is a broadcast. */
+static struct span *sole_broadcast(const struct span *wait)
+{
+    struct span *sole = NULL;
+    int candidates = 0;
+    for (int i = 0; i < signals.count; i++)
+        candidates += overlap(wait, &signals.at[i]);
+    for (int i = 0; i < broadcasts.count; i++) {
+        if (overlap(wait, &broadcasts.at[i])) {
+            sole = &broadcasts.at[i];
+            candidates++;
+        }
+    }
+    return candidates == 1 ? sole : NULL;
+}
+
+/* A broadcast acts at one instant. Once a wait that it woke has returned, that instant is past, and
+ * the broadcast cannot explain a wait that begins later. */
+static void narrow_broadcasts(void)
+{
+    for (const struct span *w = returned.at; w < returned.at + returned.count; w++) {
+        struct span *broadcast = w->result == 0 ? sole_broadcast(w) : NULL;
+        if (broadcast && w->end < broadcast->end)
+            broadcast->end = w->end;
+    }
+}
+
+static bool woken_by_signal(const struct span *wait)
+{
+    return wait->result == 0 && !overlaps_broadcast(wait);
+}
+
+/* The call of a wait that no notification can explain, or -1. */
 static int spurious_return(void)
 {
+    narrow_broadcasts();
     needy.count = offered.count = 0;
     for (const struct span *w = returned.at; w < returned.at + returned.count; w++)
-        if (w->result == 0 && !overlaps_broadcast(w))
+        if (woken_by_signal(w))
             append(&needy, *w);
     for (int i = 0; i < signals.count; i++)
         append(&offered, signals.at[i]);
     return unmatched();
+}
+
+static bool was_passed_over(const struct span *sleeper)
+{
+    for (const struct span *w = returned.at; w < returned.at + returned.count; w++)
+        if (w->begin > sleeper->begin && woken_by_signal(w))
+            return true;
+    return false;
 }
 
 static struct finding check_wakeups(unsigned contract)
@@ -159,13 +200,14 @@ static struct finding check_wakeups(unsigned contract)
     if (contract & CONDLAB_MAY_WAKE_SPURIOUSLY)
         return no_finding;
 
-    int spurious = spurious_return();
+    /* A spurious return stays one, so in a long history that costly check can wait for the end. */
+    enum { LONG_HISTORY = 50 };
+    bool out_of_order = oldest && contract & CONDLAB_WAKES_IN_ORDER && was_passed_over(oldest);
+    int spurious =
+        out_of_order || !oldest || returned.count < LONG_HISTORY ? spurious_return() : -1;
     if (spurious >= 0)
         return (struct finding){FAULT_SPURIOUS, spurious};
-    for (int i = 0; oldest && contract & CONDLAB_WAKES_IN_ORDER && i < needy.count; i++)
-        if (needy.at[i].begin > oldest->begin)
-            return (struct finding){FAULT_ORDER, oldest->call};
-    return no_finding;
+    return out_of_order ? (struct finding){FAULT_ORDER, oldest->call} : no_finding;
 }
 
 static uint32_t or_never(uint32_t stamp)

@@ -1,8 +1,9 @@
-/* What this build can do, and the two primitives on which the harness synchronises. */
+/* What this build can do, and the primitives on which the harness synchronises. */
 #ifndef STRESS_PLATFORM_H
 #define STRESS_PLATFORM_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -47,6 +48,12 @@ enum { FUTEX_OP_WAIT = 0, FUTEX_OP_WAKE = 1, FUTEX_PRIVATE = 128, FUTEX_REALTIME
 static inline void futex_sleep(_Atomic uint32_t *word, uint32_t seen, const struct timespec *limit)
 {
     syscall(SYS_futex, word, FUTEX_OP_WAIT | FUTEX_PRIVATE, seen, limit);
+}
+
+/* pthread_kill() blocks all signals for a moment, and a breakpoint would then be fatal. */
+static inline bool signal_thread(int tid, int signal)
+{
+    return syscall(SYS_tgkill, getpid(), tid, signal) == 0;
 }
 
 static inline void futex_wake_all(_Atomic uint32_t *word)

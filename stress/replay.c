@@ -3,7 +3,8 @@
 #include "modules.h"
 #include "search.h"
 
-enum { TRIES_AS_GIVEN = 5 };
+/* When one step wakes several threads, the scheduler picks their order. */
+enum { TRIES_AS_GIVEN = 60 };
 
 /* Tries every position of the first stall from step `first` on, and of the later ones with each. */
 static bool sweep(struct search *search, const struct script *given, struct script *script,

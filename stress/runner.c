@@ -56,7 +56,7 @@ static void issue(struct run *run, struct call *call)
     if (call->step.op == OP_TIMEOUT)
         vclock_advance_to(time_of_step(run, call - run->history->calls));
     else if (call->step.op == OP_INTERRUPT)
-        pthread_kill(actor->thread, INTERRUPT_SIGNAL);
+        signal_thread(PEEK(actor->tid), INTERRUPT_SIGNAL);
     else
         stepper_resume(&actor->stepper);
 }

@@ -72,7 +72,7 @@ static enum sleep_kind attend(struct actor *actor, struct sleep sleep)
     bool time_out = sleep.timed && (sleep.futex ? expired || sleep.kind == NAPPING : expired);
     if (!time_out && !(wait && state == STEPPER_AWAITS_SLEEP))
         return sleep.kind;
-    stepper_nudge(stepper, actor->thread, sleep.futex, time_out);
+    stepper_nudge(stepper, PEEK(actor->tid), sleep.futex, time_out);
     return NAPPING;
 }
 
@@ -85,7 +85,7 @@ static bool has_settled(int index, bool free_running, int64_t spent, int64_t bud
     watch->spinning = kind != SLEEPING;
     if (kind == NAPPING)
         return (watch->naps += spent != 0) > NAPS;
-    if (kind == AWAKE && PEEK(actors[index].stepper.state) != STEPPER_ON)
+    if (kind == AWAKE && !stepper_is_stepping(&actors[index].stepper))
         return (watch->effort += spent) >= budget;
     return kind == SLEEPING;
 }
@@ -130,7 +130,7 @@ static void pause_for(int64_t ns, uint32_t idled)
 /* Returns the stamp at which all threads had settled. */
 static uint32_t run_round(struct history *history, bool free_running, int64_t budget)
 {
-    int64_t pause = free_running ? LONGEST_PAUSE / 4 : SHORTEST_PAUSE;
+    int64_t pause = SHORTEST_PAUSE;
     uint32_t stamp = PEEK(history->clock);
     begin_round();
     if (!free_running)
@@ -144,7 +144,7 @@ static uint32_t run_round(struct history *history, bool free_running, int64_t bu
         if (!(moved && free_running) && look(free_running, budget) && PEEK(history->clock) == stamp)
             return stamp;
         pause_for(pause, idled);
-        if (!moved && pause < LONGEST_PAUSE)
+        if (pause < LONGEST_PAUSE)
             pause += pause / 2;
     }
 }
@@ -177,7 +177,7 @@ static void await_other_threads(void)
             continue;
         do
             sleep_until_ns(now_ns() + LONG_SPIN);
-        while (sleep_of(descriptor).kind == AWAKE && syscall(SYS_tgkill, getpid(), tid, 0) == 0);
+        while (sleep_of(descriptor).kind == AWAKE && signal_thread(tid, 0));
         close(descriptor);
     }
     if (tasks)

@@ -6,13 +6,14 @@
 
 #define TIME_LIMIT (1500 * MILLISECOND)
 
-/* A script that runs a step at a time has to fail every time, so that the result replays. A
- * free-running one has to fail once in a few tries. */
-enum { FAILURES_IN_A_ROW = 3, FREE_RUNNING_TRIES = 8 };
+/* A script that fails every time has to go on doing so, so that the result replays. One that
+ * depends on the scheduler has to fail once in a few tries. */
+enum { FAILURES_IN_A_ROW = 5, CHANCY_TRIES = 6 };
 
 struct shrinker {
     struct search *search;
     int64_t deadline;
+    bool chancy;
     struct script candidate;
 };
 
@@ -30,8 +31,8 @@ static bool adopt_candidate(struct shrinker *shrinker)
 {
     struct search *search = shrinker->search;
     struct script *candidate = &shrinker->candidate;
-    int failures = candidate->free_running ? 1 : FAILURES_IN_A_ROW;
-    int misses = candidate->free_running ? FREE_RUNNING_TRIES : 1;
+    int failures = shrinker->chancy ? 1 : FAILURES_IN_A_ROW;
+    int misses = shrinker->chancy ? CHANCY_TRIES : 1;
     if (!is_well_formed(candidate))
         return false;
     script_name_threads(candidate);
@@ -127,6 +128,9 @@ void search_shrink(struct search *search)
     static struct shrinker shrinker;
     shrinker.search = search;
     shrinker.deadline = now_ns() + TIME_LIMIT;
+
+    shrinker.chancy = false;
+    shrinker.chancy = fresh_candidate(&shrinker)->free_running || !adopt_candidate(&shrinker);
 
     struct script *plain = fresh_candidate(&shrinker);
     plain->wrap = 0;

@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <ucontext.h>
 
+#include "breakpoint.h"
 #include "modules.h"
+#include "stage.h"
 #include "x86.h"
 
 enum {
@@ -31,12 +34,25 @@ void stepper_begin(struct stepper *stepper, struct call *call)
         return;
     stepper->target = step->position.hit ? position_address(&step->position) : 0;
     stepper->hits = stepper->instructions = 0;
+    stepper->breakpoint = breakpoint_at(stepper->target);
+    POKE(stepper->single_steps, !stepper->breakpoint);
+    if (stepper->breakpoint)
+        breakpoint_use(stepper->breakpoint, 1);
     atomic_store(&stepper->state, step->stall == STALL_WOKEN ? STEPPER_AWAITS_SLEEP : STEPPER_ON);
+}
+
+static void drop_breakpoint(struct stepper *stepper)
+{
+    struct breakpoint *breakpoint = stepper->breakpoint;
+    stepper->breakpoint = NULL;
+    if (breakpoint)
+        breakpoint_use(breakpoint, -1);
 }
 
 void stepper_end(struct stepper *stepper)
 {
     POKE(stepper->state, STEPPER_OFF);
+    drop_breakpoint(stepper);
 }
 
 /* Sequentially consistent, as is stall(): one of the two sees the other's store. */
@@ -48,36 +64,61 @@ void stepper_resume(struct stepper *stepper)
         futex_wake_all(&stepper->state);
 }
 
-void stepper_nudge(struct stepper *stepper, pthread_t thread, uintptr_t word, bool time_out)
+void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word, bool time_out)
 {
     POKE(stepper->nudge_word, word);
     POKE(stepper->nudge_times_out, time_out);
     if (CAN_STEP)
-        pthread_kill(thread, NUDGE_SIGNAL);
+        signal_thread(tid, NUDGE_SIGNAL);
 }
 
 #if CAN_STEP
 extern const char __start_condlab_no_stalls[], __stop_condlab_no_stalls[];
 
+static _Thread_local struct breakpoint *lifted; /* while the thread steps over it */
+
 static void stall(struct stepper *stepper)
 {
+    drop_breakpoint(stepper);
     history_stamp(history, &stepper->call->stalled);
     atomic_store(&stepper->state, STEPPER_STALLED);
     while (atomic_load(&stepper->state) == STEPPER_STALLED && !called_off(stepper))
         futex_sleep(&stepper->state, STEPPER_STALLED, NULL);
 }
 
-static void record(uintptr_t address)
+static bool is_near(uintptr_t address, uintptr_t other)
 {
-    if ((address >= (uintptr_t)__start_condlab_no_stalls &&
-         address < (uintptr_t)__stop_condlab_no_stalls) ||
-        x86_is_private((const uint8_t *)address))
+    enum { RADIUS = 32 << 10 };
+    return address - other + RADIUS < 2 * RADIUS;
+}
+
+/* Most accesses are spills to the thread's own stack. A few of those are to a waiter's node, which
+ * others see, so they are only made rarer. The mutex is usually the better tested half. */
+static int weight_of(struct access access, uintptr_t stack)
+{
+    bool plain = access.kind == ACCESS_PLAIN;
+    if (access.base - (uintptr_t)stage.mutex < stage.impl->mutex_size)
+        return TRACE_MAX_WEIGHT / (plain ? 6 : 3);
+    if (is_near(access.base, stack) || !access.base)
+        return plain ? 1 : TRACE_MAX_WEIGHT;
+    return is_near(access.base, (uintptr_t)&own) ? 1 : TRACE_MAX_WEIGHT;
+}
+
+static void record(const greg_t *registers)
+{
+    uintptr_t address = registers[REG_RIP];
+    if (address >= (uintptr_t)__start_condlab_no_stalls &&
+        address < (uintptr_t)__stop_condlab_no_stalls)
+        return;
+    struct access access = x86_access((const uint8_t *)address, registers);
+    if (access.kind == ACCESS_NONE)
         return;
     int hit = 1;
     for (int i = 0; i < trace->count; i++)
         hit += trace->at[i].address == address;
     if (hit <= MAX_HITS && trace->count < TRACE_MAX)
-        trace->at[trace->count++] = (struct sighting){address, hit, PEEK(history->count)};
+        trace->at[trace->count++] = (struct sighting){
+            address, hit, weight_of(access, registers[REG_RSP]), PEEK(history->count)};
 }
 
 /* A trap with SIGTRAP blocked kills the process, and a new thread would inherit the flag. */
@@ -88,35 +129,60 @@ static bool ends_stepping(const greg_t *registers)
            (number == SYS_rt_sigprocmask || number == SYS_clone || number == SYS_clone3);
 }
 
-/* Returns whether to go on stepping. */
-static bool before_instruction(struct stepper *stepper, const greg_t *registers)
+/* Stalls if this is the place. Returns whether the stall is still to come. */
+static bool arrive(struct stepper *stepper, uintptr_t address)
+{
+    if (called_off(stepper))
+        return false;
+    if (address != stepper->target || ++stepper->hits != stepper->call->step.position.hit)
+        return true;
+    int saved_errno = errno;
+    stall(stepper);
+    errno = saved_errno;
+    return false;
+}
+
+static void on_step(greg_t *registers)
 {
     uintptr_t address = registers[REG_RIP];
-    if (PEEK(stepper->state) != STEPPER_ON || called_off(stepper) || ends_stepping(registers))
-        return false;
-    if (!stepper->target)
-        record(address);
-    if (address == stepper->target && ++stepper->hits == stepper->call->step.position.hit) {
-        stall(stepper);
-        return false;
+    if (lifted)
+        breakpoint_use(lifted, 0);
+    lifted = NULL;
+    if (own && own->in_call && stepper_is_stepping(own)) {
+        if (!own->target)
+            record(registers);
+        if (arrive(own, address) && !ends_stepping(registers) &&
+            ++own->instructions < MAX_INSTRUCTIONS)
+            return;
+        stepper_end(own);
     }
-    return ++stepper->instructions < MAX_INSTRUCTIONS;
+    registers[REG_EFL] &= ~X86_TRAP_FLAG;
+}
+
+/* Any thread may run into it, and steps over it. */
+static void on_breakpoint(greg_t *registers, struct breakpoint *breakpoint)
+{
+    uintptr_t address = --registers[REG_RIP];
+    if (own && own->breakpoint == breakpoint && own->in_call && PEEK(own->state) == STEPPER_ON &&
+        !arrive(own, address)) {
+        stepper_end(own);
+        return;
+    }
+    breakpoint_lift(lifted = breakpoint);
+    registers[REG_EFL] |= X86_TRAP_FLAG;
 }
 
 static void on_trap(int signal, siginfo_t *info, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    if (info->si_code != TRAP_TRACE) { /* the code's own breakpoint, which is a crash */
-        sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        raise(signal);
-        return;
-    }
-    int saved_errno = errno;
-    if (!before_instruction(own, registers)) {
-        registers[REG_EFL] &= ~X86_TRAP_FLAG;
-        stepper_end(own);
-    }
-    errno = saved_errno;
+    struct breakpoint *breakpoint = breakpoint_at(registers[REG_RIP] - 1);
+    (void)signal;
+    if (info->si_code == TRAP_TRACE)
+        on_step(registers);
+    else if (breakpoint)
+        on_breakpoint(registers, breakpoint);
+    else
+        abort(); /* the code's own trap */
 }
 
 /* The thread may have woken since it was seen asleep, so the handler checks where it is. */
@@ -135,14 +201,15 @@ static void on_nudge(int signal, siginfo_t *info, void *context)
     }
     if (PEEK(own->state) == STEPPER_AWAITS_SLEEP) {
         POKE(own->state, STEPPER_ON);
-        registers[REG_EFL] |= X86_TRAP_FLAG;
+        registers[REG_EFL] |= PEEK(own->single_steps) ? X86_TRAP_FLAG : 0;
     }
 }
 
 static void install_handlers(void)
 {
-    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
+    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
     sigfillset(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGTRAP); /* the handlers call libc, which may have a breakpoint */
     sigaction(SIGTRAP, &action, NULL);
     action.sa_sigaction = on_nudge;
     sigaction(NUDGE_SIGNAL, &action, NULL);
@@ -190,8 +257,10 @@ void stepper_call(struct stepper *stepper, void (*function)(void *), void *argum
                   void *stack_top)
 {
 #if CAN_STEP
+    stepper->in_call = true;
     call_with_flags(argument, function, stack_top,
-                    PEEK(stepper->state) == STEPPER_ON ? X86_TRAP_FLAG : 0);
+                    stepper_is_stepping(stepper) ? X86_TRAP_FLAG : 0);
+    stepper->in_call = false;
 #else
     (void)stepper, (void)stack_top;
     function(argument);

@@ -1,21 +1,21 @@
 /* Stalls a thread at a chosen instruction, in code that has no hooks. The thread sets the
- * processor's trap flag, and its own SIGTRAP handler then sees every instruction before it runs.
+ * processor's trap flag, and its own SIGTRAP handler then sees every instruction before it runs;
+ * or, where it can, it runs to a breakpoint.
  * Where CAN_STEP is 0 calls are plain calls, and nothing else here has any effect. */
 #ifndef STRESS_STEPPER_H
 #define STRESS_STEPPER_H
 
-#include <pthread.h>
-
 #include "history.h"
 
-enum { TRACE_MAX = 1024 };
+enum { TRACE_MAX = 1024, TRACE_MAX_WEIGHT = 12 };
 
 /* The places where one step could have been stalled. */
 struct trace {
     int count;
     struct sighting {
         uintptr_t address;
-        uint16_t hit;
+        uint8_t hit;
+        uint8_t weight; /* up to TRACE_MAX_WEIGHT: how likely it is that a stall here matters */
         uint16_t steps; /* how many steps of the script had been issued by then */
     } at[TRACE_MAX];
 };
@@ -24,6 +24,7 @@ enum stepper_state { STEPPER_OFF, STEPPER_AWAITS_SLEEP, STEPPER_ON, STEPPER_STAL
 
 struct stepper {
     _Atomic uint32_t state;
+    _Atomic bool single_steps; /* rather than run to a breakpoint */
     _Atomic int resumed_below; /* calls before this one stall no more */
 
     /* What the thread is to do when it is nudged out of the futex call on `nudge_word`. */
@@ -32,6 +33,8 @@ struct stepper {
 
     /* Only the thread itself uses the rest. */
     struct call *call;
+    struct breakpoint *breakpoint;
+    bool in_call;
     uintptr_t target;
     uint32_t hits, instructions;
 };
@@ -49,11 +52,17 @@ void stepper_call(struct stepper *stepper, void (*function)(void *), void *argum
 
 /* The rest is for the controlling thread. */
 
+/* Whether the thread is slowed by single steps at present. */
+static inline bool stepper_is_stepping(const struct stepper *stepper)
+{
+    return PEEK(stepper->state) == STEPPER_ON && PEEK(stepper->single_steps);
+}
+
 /* Ends the thread's stall, and calls off those of its steps so far. */
 void stepper_resume(struct stepper *stepper);
 
 /* The thread sleeps in a futex call on `word`. Makes that call time out; or else restarts it,
  * stepped from there on if the stall awaits a sleep. */
-void stepper_nudge(struct stepper *stepper, pthread_t thread, uintptr_t word, bool time_out);
+void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word, bool time_out);
 
 #endif

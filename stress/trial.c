@@ -12,6 +12,8 @@
 #include <ucontext.h>
 
 #include "actor.h"
+#include "breakpoint.h"
+#include "modules.h"
 #include "runner.h"
 #include "stage.h"
 #include "support/cli.h"
@@ -20,7 +22,8 @@
 enum { PATIENCE_SECONDS = 30 };
 
 static struct outcome *outcome;
-static int captured; /* the children's standard error */
+static bool breakpoints_fatal; /* the implementation blocks SIGTRAP */
+static int captured;           /* the children's standard error */
 
 /* The sanitizers read their defaults from these. A report ends the script's process. */
 __attribute__((visibility("default"))) const char *__tsan_default_options(void)
@@ -94,6 +97,9 @@ static _Noreturn void be_child(const struct script *script, const struct condlab
     dup2(captured, STDERR_FILENO);
     if (!script->free_running)
         stay_on_this_cpu();
+    for (int i = 0; !breakpoints_fatal && i < script->count; i++)
+        if (script->steps[i].position.hit)
+            breakpoint_prepare(position_address(&script->steps[i].position));
     run_script(script, impl, seed, outcome);
     /* Not _exit(), in which a sanitizer may wait for threads that never end. */
     for (;;)
@@ -153,6 +159,11 @@ const struct outcome *trial_run(const struct script *script, const struct condla
         if (errno != EINTR)
             die_errno("cannot wait for a script's process");
     collect_output();
+    if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGTRAP &&
+        !breakpoints_fatal) {
+        breakpoints_fatal = true;
+        return trial_run(script, impl, seed);
+    }
     if (!outcome->decided)
         explain_death(impl);
     return outcome;

@@ -4,63 +4,88 @@
 
 #include "support/cli.h"
 
-enum reach { ALWAYS_PRIVATE, PRIVATE_ON_REGISTERS };
+/* MODRM: a byte follows that names either a register or memory. */
+enum operands { UNKNOWN, PRIVATE, MODRM };
 
 /* Two-byte opcodes are 0x0fXX. */
 static const struct opcodes {
     uint16_t first, last;
-    enum reach reach;
+    enum operands operands;
 } opcodes[] = {
-    {0x50, 0x5f, ALWAYS_PRIVATE},           /* push, pop */
-    {0x63, 0x63, PRIVATE_ON_REGISTERS},     /* movsxd */
-    {0x69, 0x69, PRIVATE_ON_REGISTERS},     /* imul */
-    {0x70, 0x7f, ALWAYS_PRIVATE},           /* jcc */
-    {0x80, 0x8b, PRIVATE_ON_REGISTERS},     /* arithmetic, test, xchg, mov */
-    {0x8d, 0x8d, ALWAYS_PRIVATE},           /* lea */
-    {0x90, 0x9d, ALWAYS_PRIVATE},           /* nop, pause, sign extension, pushf, popf */
-    {0xa8, 0xa9, ALWAYS_PRIVATE},           /* test */
-    {0xb0, 0xbf, ALWAYS_PRIVATE},           /* mov of a constant */
-    {0xc0, 0xc1, PRIVATE_ON_REGISTERS},     /* shifts */
-    {0xc3, 0xc3, ALWAYS_PRIVATE},           /* ret */
-    {0xc6, 0xc7, PRIVATE_ON_REGISTERS},     /* mov of a constant */
-    {0xc9, 0xc9, ALWAYS_PRIVATE},           /* leave */
-    {0xd0, 0xd3, PRIVATE_ON_REGISTERS},     /* shifts */
-    {0xe8, 0xeb, ALWAYS_PRIVATE},           /* call, jmp */
-    {0xf6, 0xf7, PRIVATE_ON_REGISTERS},     /* test, not, neg, mul, div */
-    {0xfe, 0xff, PRIVATE_ON_REGISTERS},     /* inc, dec, indirect call */
-    {0x0f10, 0x0f17, PRIVATE_ON_REGISTERS}, /* SSE moves */
-    {0x0f1e, 0x0f1f, ALWAYS_PRIVATE},       /* endbr64, nop */
-    {0x0f40, 0x0f76, PRIVATE_ON_REGISTERS}, /* cmov, SSE */
-    {0x0f80, 0x0f8f, ALWAYS_PRIVATE},       /* jcc */
-    {0x0f90, 0x0f9f, PRIVATE_ON_REGISTERS}, /* setcc */
-    {0x0faf, 0x0fbf, PRIVATE_ON_REGISTERS}, /* imul, movzx, movsx, bit tests */
-    {0x0fd1, 0x0fef, PRIVATE_ON_REGISTERS}, /* SSE */
+    {0x50, 0x5f, PRIVATE},     /* push, pop */
+    {0x63, 0x63, MODRM},       /* movsxd */
+    {0x69, 0x69, MODRM},       /* imul */
+    {0x70, 0x7f, PRIVATE},     /* jcc */
+    {0x80, 0x8b, MODRM},       /* arithmetic, test, xchg, mov */
+    {0x8d, 0x8d, PRIVATE},     /* lea */
+    {0x90, 0x9d, PRIVATE},     /* nop, pause, sign extension, pushf, popf */
+    {0xa8, 0xa9, PRIVATE},     /* test */
+    {0xb0, 0xbf, PRIVATE},     /* mov of a constant */
+    {0xc0, 0xc1, MODRM},       /* shifts */
+    {0xc3, 0xc3, PRIVATE},     /* ret */
+    {0xc6, 0xc7, MODRM},       /* mov of a constant */
+    {0xc9, 0xc9, PRIVATE},     /* leave */
+    {0xd0, 0xd3, MODRM},       /* shifts */
+    {0xe8, 0xeb, PRIVATE},     /* call, jmp */
+    {0xf6, 0xf7, MODRM},       /* test, not, neg, mul, div */
+    {0xfe, 0xff, MODRM},       /* inc, dec, indirect call */
+    {0x0f10, 0x0f17, MODRM},   /* SSE moves */
+    {0x0f1e, 0x0f1f, PRIVATE}, /* endbr64, nop */
+    {0x0f40, 0x0f76, MODRM},   /* cmov, SSE */
+    {0x0f80, 0x0f8f, PRIVATE}, /* jcc */
+    {0x0f90, 0x0f9f, MODRM},   /* setcc */
+    {0x0faf, 0x0fc1, MODRM},   /* imul, cmpxchg, movzx, movsx, bit tests, xadd */
+    {0x0fd1, 0x0fef, MODRM},   /* SSE */
 };
 
-static bool is_prefix(uint8_t byte)
+struct prefixes {
+    bool locked, thread_local, high_base;
+};
+
+static struct prefixes skip_prefixes(const uint8_t **code)
 {
-    static const uint8_t legacy[] = {0x2e, 0x3e, 0x66, 0xf2, 0xf3};
-    return (byte & 0xf0) == 0x40 || memchr(legacy, byte, sizeof legacy);
+    static const uint8_t legacy[] = {0x2e, 0x3e, 0x64, 0x66, 0xf0, 0xf2, 0xf3};
+    struct prefixes prefixes = {0};
+    for (;; ++*code) {
+        uint8_t byte = **code;
+        bool rex = (byte & 0xf0) == 0x40;
+        if (!rex && !memchr(legacy, byte, sizeof legacy))
+            return prefixes;
+        prefixes.locked |= byte == 0xf0;
+        prefixes.thread_local |= byte == 0x64;
+        prefixes.high_base = rex && byte & 1;
+    }
 }
 
-static bool names_registers(uint8_t modrm)
+static enum operands operands_of(unsigned opcode)
 {
-    return modrm >= 0xc0;
+    if (opcode < 0x40) /* add, or, and, sub, xor, cmp; forms 4 and 5 take a constant */
+        return (opcode & 7) < 4 ? MODRM : (opcode & 7) < 6 ? PRIVATE : UNKNOWN;
+    for (const struct opcodes *row = opcodes; row < opcodes + COUNT_OF(opcodes); row++)
+        if (opcode >= row->first && opcode <= row->last)
+            return row->operands;
+    return UNKNOWN;
 }
 
-bool x86_is_private(const uint8_t *code)
+struct access x86_access(const uint8_t *code, const long long *registers)
 {
-    while (is_prefix(*code))
-        code++;
+    /* Where the kernel saves rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi and r8 to r15. */
+    static const uint8_t saved_at[] = {13, 14, 12, 11, 15, 10, 9, 8, 0, 1, 2, 3, 4, 5, 6, 7};
+    struct prefixes prefixes = skip_prefixes(&code);
     unsigned opcode = *code++;
     if (opcode == 0x0f)
         opcode = 0x0f00 | *code++;
-    if (opcode < 0x40) /* add, or, and, sub, xor, cmp; forms 4 and 5 take a constant */
-        return (opcode & 7) < 4 ? names_registers(*code) : (opcode & 7) < 6;
-    if (opcode == 0xff && *code == 0x25) /* the jump of a PLT entry */
-        return true;
-    for (const struct opcodes *row = opcodes; row < opcodes + COUNT_OF(opcodes); row++)
-        if (opcode >= row->first && opcode <= row->last)
-            return row->reach == ALWAYS_PRIVATE || names_registers(*code);
-    return false;
+    enum operands operands = operands_of(opcode);
+    if (operands != MODRM)
+        return (struct access){operands == PRIVATE ? ACCESS_NONE : ACCESS_ATOMIC, 0};
+
+    unsigned mode = code[0] >> 6, base = code[0] & 7;
+    bool plt_jump = opcode == 0xff && code[0] == 0x25, exchange = (opcode | 1) == 0x87;
+    if (mode == 3 || plt_jump)
+        return (struct access){ACCESS_NONE, 0};
+    if (base == 4) /* a SIB byte follows */
+        base = code[1] & 7;
+    bool no_base = prefixes.thread_local || (mode == 0 && base == 5);
+    return (struct access){prefixes.locked || exchange ? ACCESS_ATOMIC : ACCESS_PLAIN,
+                           no_base ? 0 : registers[saved_at[base + 8 * prefixes.high_base]]};
 }

@@ -1,0 +1,18 @@
+# One plugin for each line of faults.txt, and `none`, in BUILD/broken/.
+file(STRINGS faults.txt lines REGEX "^[a-z]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults.txt)
+add_custom_target(condlab-broken)
+foreach(line IN LISTS lines ITEMS none)
+  string(REGEX MATCH "^[a-z-]+" name "${line}")
+  string(MAKE_C_IDENTIFIER ${name} fault)
+  string(TOUPPER ${fault} fault)
+  add_library(broken-${name} MODULE condvar.c)
+  target_include_directories(broken-${name} PRIVATE ${PROJECT_SOURCE_DIR}/impl)
+  target_compile_definitions(broken-${name} PRIVATE FAULT=${fault} NAME="${name}")
+  set_target_properties(broken-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/broken)
+  if(NOT name STREQUAL none)
+    set_target_properties(broken-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  add_dependencies(condlab-broken broken-${name})
+endforeach()

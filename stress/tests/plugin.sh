@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# The example plugin builds as C and as C++ with one command, and a crash in it is a finding.
+# shellcheck source=scripts/tests/lib.sh
+source "$(dirname "$0")/../../scripts/tests/lib.sh"
+cc=$1
+example=$root/stress/example/mine.c
+
+for language in c c++; do
+    expect 0 "$cc" -x "$language" -Wall -Werror -shared -fPIC -O2 -I"$root/impl" "$example" -o mine.so
+    # A script that no bug of a libc is known to affect.
+    expect 0 condlab-stress replay "$root/stress/scenarios/wrong-order.script" --impl ./mine.so
+    has out "mine: not found in"
+done
+refused "does not offer a timed wait" \
+    condlab-stress replay "$root/stress/scenarios/mutex-not-held.script" --impl ./mine.so
+
+sed 's/pthread_cond_broadcast(/__builtin_trap(); &/' "$example" >crashes.c
+expect 0 "$cc" -shared -fPIC -I"$root/impl" crashes.c -o crashes.so
+expect 1 condlab-stress random --impl ./crashes.so,ticket --time 2
+has out "  crash: thread"
+has out "ticket: not found in"
+has condlab-failures/mine-random-1.script "impl $(pwd -P)/crashes.so"

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Each scenario catches its own fault, and passes on libgocond at every stall position.
+# shellcheck source=scripts/tests/lib.sh
+source "$(dirname "$0")/../../scripts/tests/lib.sh"
+broken=$1
+scenarios=$root/stress/scenarios
+[[ $(uname -m) == x86_64 ]] || skip "stepping is for x86-64 only"
+
+for script in "$scenarios"/*.script; do
+    expect 0 condlab-stress replay "$script" --impl ticket,ticket-park --time 120
+done
+while read -r fault finding; do
+    expect 1 condlab-stress replay "$scenarios/$fault.script" --impl "$broken/$fault.so" --time 60
+    has out "  $finding: "
+done <<'END'
+late-registration lost wakeup
+stolen-signal lost wakeup
+broadcast-permits lost wakeup
+phantom-wakeup spurious wakeup
+futex-aba lost wakeup
+skipped-wake lost wakeup
+swallowed-signal lost wakeup
+accounting-drift lost wakeup
+mutex-not-held mutex not held
+use-after-destroy use after destroy
+use-after-return use after return
+deadline-overflow early timeout
+interrupted-sleep spurious wakeup
+unbounded-spin hang
+wrong-order wrong order
+racy-unlock hang
+END
+[[ ! -e condlab-failures ]] || fail "replay wrote files"
+
+# A position from another build does not pass for a fix.
+printf '%s\n' 'condlab-script 1' 'A wait stall woken at old.so+0x10 hit 1 build 1' 'S signal' >old.script
+expect 1 condlab-stress replay old.script --impl "$broken/late-registration.so" --out again
+has out "stalls in "
+has out "(late-registration.so+0x"
+expect 1 condlab-stress replay again/late-registration-replay-1.script
+has out "FINDING after 1 script "
+
+expect 2 condlab-stress replay "$scenarios/stolen-signal.script" --impl ticket --time 0.001
+has out "inconclusive"

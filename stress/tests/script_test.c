@@ -1,0 +1,136 @@
+/* Scripts as text: what people type, what the generators make, and the limits. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "generate.h"
+#include "support/cli.h"
+
+#define HEAD "condlab-script 1\n"
+
+static struct script_file file;
+
+static bool parse(const char *text)
+{
+    char *copy = format("%s", text);
+    bool valid = script_parse(&file, copy, strlen(copy));
+    free(copy);
+    return valid;
+}
+
+static char *printed(const struct script *script, const char *impl)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    script_print(out, script, impl);
+    fclose(out);
+    return text;
+}
+
+static void assert_reads_as(const char *typed, const char *clean)
+{
+    if (!parse(typed))
+        fail_msg("%s", file.error);
+    char *text = printed(&file.script, file.impl);
+    assert_string_equal(text, clean);
+    free(text);
+}
+
+static void typing_makes_no_difference(void **state)
+{
+    (void)state;
+    const char *clean =
+        HEAD "impl pthread\nwrap 3\n\nA wait until later stall woken\nS signal bare\n";
+    assert_reads_as(clean, clean);
+    assert_reads_as("\xef\xbb\xbf# a note\r\n\r\nCONDLAB-SCRIPT\t1\r\n Impl PThread  # libc\r\n"
+                    "WRAP 3\r\ta  Wait UNTIL Later Stall Woken#here\r\ns signal\tBARE",
+                    clean);
+}
+
+static void a_path_stays_as_it_is(void **state)
+{
+    (void)state;
+    assert_true(parse(HEAD "impl /My Code/C#/a.so # mine\nA wait\n"));
+    assert_string_equal(file.impl, "/My Code/C#/a.so");
+}
+
+static void a_mistake_gets_its_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "line 1: the script ends before"},
+        {"A wait\n", "line 1: a script starts with"},
+        {"\ncondlab-script 2\n", "line 2: the script is in format 2"},
+        {HEAD "\r\n# note\r\nA wiat\r\n", "line 4: after the thread 'A' comes"},
+        {HEAD "A wait bare\n", "line 2: 'bare' does not belong"},
+        {HEAD "A wait until soon\n", "line 2: until needs"},
+        {HEAD "A wait token 17\n", "line 2: token needs a number from 1 to 16"},
+        {HEAD "A wait\nB resume\n", "line 3: thread B has done nothing"},
+        {HEAD "A cancel\n", "line 2: cancel needs a token"},
+        {HEAD "A wait stall early at libc\n", "line 2: a position reads"},
+        {HEAD "A signal stall woken\n", "line 2: only a wait"},
+        {HEAD "free-running\nA wait stall\n", "line 3: a free-running script has no"},
+        {HEAD "wrap 1 2\n", "line 2: '2' is one word too many"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_false(parse(cases[i][0]));
+        if (strncmp(file.error, cases[i][1], strlen(cases[i][1])) != 0)
+            fail_msg("got \"%s\" for \"%s\"", file.error, cases[i][1]);
+    }
+}
+
+static bool parse_lines(int count, int threads, const char *step)
+{
+    static char text[SCRIPT_MAX_STEPS * 32];
+    int used = snprintf(text, sizeof text, HEAD);
+    for (int i = 0; i < count; i++)
+        used += snprintf(text + used, sizeof text - used, "T%d %s\n", i % threads, step);
+    return parse(text);
+}
+
+static void the_limits_are_exact(void **state)
+{
+    (void)state;
+    assert_true(parse_lines(SCRIPT_MAX_STEPS, SCRIPT_MAX_THREADS, "wait"));
+    assert_false(parse_lines(SCRIPT_MAX_STEPS + 1, 1, "wait"));
+    assert_string_equal(file.error, "line 1002: a script has at most 1000 steps");
+    assert_false(parse_lines(SCRIPT_MAX_THREADS + 1, SCRIPT_MAX_THREADS + 1, "wait"));
+    assert_string_equal(file.error, "line 66: a script has at most 64 threads");
+    assert_true(parse_lines(SCRIPT_MAX_STALLS, 1, "wait stall"));
+    assert_false(parse_lines(SCRIPT_MAX_STALLS + 1, 1, "wait stall"));
+}
+
+static void generated_scripts_read_back_and_fit_the_contract(void **state)
+{
+    (void)state;
+    static struct script script;
+    const struct condlab_impl bare_bones = {.contract = CONDLAB_NOTIFY_NEEDS_LOCK};
+    struct generator generator = {.rng = {1}, .impl = &bare_bones};
+    for (int i = 0; i < 200; i++) {
+        (i % 2 ? generate_opening : generate_free_running)(&generator, &script);
+        script_name_threads(&script);
+        for (int j = 0; j < script.count; j++)
+            assert_null(step_unsupported(&script.steps[j], &bare_bones));
+        char *text = printed(&script, "");
+        assert_reads_as(text, text);
+        free(text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(typing_makes_no_difference),
+        cmocka_unit_test(a_path_stays_as_it_is),
+        cmocka_unit_test(a_mistake_gets_its_line),
+        cmocka_unit_test(the_limits_are_exact),
+        cmocka_unit_test(generated_scripts_read_back_and_fit_the_contract),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
