@@ -16,8 +16,7 @@ static const char *unique_stem(struct maker *maker, const char *words)
     GString *stem = pool_buffer();
     for (const char *c = words; *c && stem->len < MAX_STEM; c++)
         if (g_ascii_isalnum(*c))
-            ADD(stem, "%s%c", c > words && !g_ascii_isalnum(c[-1]) ? "-" : "",
-                                   g_ascii_tolower(*c));
+            ADD(stem, "%s%c", c > words && !g_ascii_isalnum(c[-1]) ? "-" : "", g_ascii_tolower(*c));
     const char *unique = stem->str;
     for (int copy = 2; !g_hash_table_add(maker->stems, (char *)unique); copy++)
         unique = TEXT("%s-%d", stem->str, copy);

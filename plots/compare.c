@@ -177,8 +177,8 @@ static int conclude(const struct comparison *comparison, const struct request *r
     if (comparison->failures->len > 0)
         list_add(findings, counted(comparison->failures->len, "failed row"));
 
-    const char *undecided = NULL, *headline = TEXT("Pass: no regression in %s",
-                                                   counted(gated, "gated comparison"));
+    const char *undecided = NULL,
+               *headline = TEXT("Pass: no regression in %s", counted(gated, "gated comparison"));
     if (findings->len > 0)
         headline = TEXT("Fail: %s", listed(findings));
     else if (gated == 0)

@@ -18,16 +18,16 @@ static void add_series(GString *csv, const char *lead, const struct series *seri
     for (const struct metric *metric = metrics; metric->key; metric++) {
         struct summary figure = series_summary(series, metric->key);
         if (figure.count > 0)
-            ADD(csv, "%s,%s,%s,%.10g,%.10g,%.10g,%zu,\n", lead, label,
-                                   metric->key, figure.median, figure.low, figure.high,
-                                   figure.count);
+            ADD(csv, "%s,%s,%s,%.10g,%.10g,%.10g,%zu,\n", lead, label, metric->key, figure.median,
+                figure.low, figure.high, figure.count);
     }
 }
 
 const char *results_csv(const struct results *results)
 {
     GString *csv = g_string_append(
-        pool_buffer(), "file,env,family,workload,sizes,impl,metric,median,min,max,repetitions,error\n");
+        pool_buffer(),
+        "file,env,family,workload,sizes,impl,metric,median,min,max,repetitions,error\n");
     FOR_EACH (const struct setting, setting, results->settings) {
         FOR_EACH (const struct cell, cell, setting->cells) {
             const char *lead =

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "support/files.h"
 #include "gnuplot.h"
+#include "support/files.h"
 
 static const char *destination, *draft;
 static volatile sig_atomic_t interruption;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Pixels. The page scales a plot, so these fix only its proportions and the size of its text. */
-enum { WIDTH = 480, TITLES = 54, PLOT = 240, X_AXIS = 50, LEFT = 78, RIGHT = 14 };
+enum { WIDTH = 480, TITLES = 54, PLOT = 280, X_AXIS = 54, LEFT = 84, RIGHT = 14 };
 enum { KEY_ROW = 17, KEY_COLUMNS = 3, DOT_ROW = 24, GRID_COLUMNS = 4, GRID_LEFT = 30 };
 
 /* Characters that fit. */
@@ -18,11 +18,15 @@ static const char *shortened(const char *text, long length)
                 g_utf8_offset_to_pointer(text, have - (length - 1) / 2));
 }
 
-/* Between single quotes gnuplot runs no backquotes and expands no macros. Its SVG terminal lets a
- * character reference through unescaped, so an invisible word joiner breaks any up. */
+/* Between single quotes gnuplot runs no backquotes and expands no macros, but it loses track of
+ * them after backslashes and runs of quotes, so those are joined on in octal. Its SVG terminal lets
+ * a character reference through unescaped, so an invisible word joiner breaks any up. */
 static const char *quoted(const char *text)
 {
-    return TEXT("'%s'", replaced(replaced(text, "'", "''"), "&#", "&\u2060#"));
+    GString *string = pool_buffer();
+    for (const char *c = replaced(text, "&#", "&\u2060#"); *c; c++)
+        ADD(string, *c == '\'' || *c == '\\' ? "'.\"\\%03o\".'" : "%c", *c);
+    return TEXT("'%s'", string->str);
 }
 
 static const char *label_of(const struct trace *trace)
@@ -39,8 +43,8 @@ static const char *tick_at(const char *label, double position)
 static void begin(GString *script, const struct chart *chart, int height)
 {
     const char *setting = chart->setting->title;
-    const char *subtitle = TEXT("%s%s%s", setting, *setting && *chart->sizes ? ": " : "",
-                                chart->sizes);
+    const char *subtitle =
+        TEXT("%s%s%s", setting, *setting && *chart->sizes ? ": " : "", chart->sizes);
     ADD(script,
         SCRIPT_MARK "%s.gp\n"
                     "reset\n"
@@ -50,11 +54,29 @@ static void begin(GString *script, const struct chart *chart, int height)
                     "set output '%s.svg'\n"
                     "data = '%s.dat'\n"
                     "height = %d.0\n"
-                    "set label 1 %s at screen 0.02, 1 - 16 / height font 'sans-serif:Bold,15'\n"
+                    "set label 1 %s at screen 0.02, 1 - 16 / height font 'sans-serif Bold,15'\n"
                     "set label 2 %s at screen 0.02, 1 - 35 / height font ',12' tc '#555c66'\n"
                     "unset key\n",
         chart->stem, WIDTH, height, chart->stem, chart->stem, height, quoted(chart->title),
         quoted(shortened(subtitle, SUBTITLE_LENGTH)));
+}
+
+/* These are labels, because gnuplot places its own by a guess at the width of the ticks. */
+static void x_title(GString *script, const char *title, int from_top)
+{
+    ADD(script, "set label 3 %s at screen 0.55, 1 - %d / height center tc '#333a44'\n",
+        quoted(title), from_top);
+}
+
+static void y_title(GString *script, const char *title, int from_top)
+{
+    ADD(script, "set label 4 %s at screen 0.025, 1 - %d / height center rotate tc '#333a44'\n",
+        quoted(title), from_top);
+}
+
+static const char *value_title(const struct chart *chart)
+{
+    return TEXT("%s%s", chart->y_title, chart->unit == UNIT_FRACTION ? "" : " (log scale)");
 }
 
 static void frame(GString *script, int left, int plot_height)
@@ -64,7 +86,7 @@ static void frame(GString *script, int left, int plot_height)
         "set tmargin at screen 1 - %d / height\nset bmargin at screen 1 - %d / height\n"
         "set border 1 lc '#8a919b'\n"
         "set tics nomirror scale 0 tc '#333a44' font ',12'\n"
-        "set errorbars 0\n",
+        "set xtics offset 0,0.3\nset errorbars 0\n",
         (double)left / WIDTH, 1 - (double)RIGHT / WIDTH, TITLES, TITLES + plot_height);
 }
 
@@ -97,10 +119,8 @@ static void value_axis(GString *script, const struct chart *chart, char axis)
             }
         }
     }
-    bool linear = chart->unit == UNIT_FRACTION;
-    ADD(script, "set grid %ctics lt 1 lc '#e3e6ea'\nset %clabel %s tc '#333a44'\n", axis, axis,
-        quoted(TEXT("%s%s", chart->y_title, linear ? "" : " (log scale)")));
-    if (linear) {
+    ADD(script, "set grid %ctics lt 1 lc '#e3e6ea'\n", axis);
+    if (chart->unit == UNIT_FRACTION) {
         ADD(script, "set %crange [0:%g]\nset format %c '%%g%%%%'\n", axis, 115 * high, axis);
         return;
     }
@@ -114,7 +134,7 @@ static void value_axis(GString *script, const struct chart *chart, char axis)
 
 static const char *style_of(const struct trace *trace)
 {
-    return TEXT("lc '#%06x' pt %d ps 0.75", trace->impl->colour, (int)trace->impl->shape);
+    return TEXT("lc '#%06x' pt %d ps 0.85", trace->impl->colour, (int)trace->impl->shape);
 }
 
 /* Labels as many ticks as there is room for. */
@@ -131,15 +151,14 @@ static void tick_axis(GString *script, const struct chart *chart)
             list_add(ticks, tick_at(shortened(tick, LABEL_LENGTH), tick_index));
     ADD(script, "set xrange [-0.5:%g]\nset xtics %s(%s)\n", chart->ticks->len - 0.5,
         slanted ? "rotate by 30 right font ',9' " : "", joined(ticks, ", "));
-    ADD(script, "set label 3 %s at graph 0.5, screen 1 - %d / height center tc '#333a44'\n",
-        quoted(chart->x_title), TITLES + PLOT + X_AXIS - 12);
 }
 
 /* The key is made of labels: gnuplot's own guesses the width of text, and so its rows. */
 static void add_key_entry(GString *script, const struct trace *trace, guint index)
 {
     guint row = index / KEY_COLUMNS;
-    ADD(script, "set label %s at screen %.3f, 1 - %u / height point %s offset 0.7,0 font ',12'\n",
+    ADD(script,
+        "set label %s at screen %.3f, 1 - %u / height point %s offset 0.5,-0.2 font ',12'\n",
         quoted(label_of(trace)), 0.08 + 0.31 * (index % KEY_COLUMNS),
         TITLES + PLOT + X_AXIS + 12 + KEY_ROW * row, style_of(trace));
 }
@@ -150,7 +169,9 @@ static void draw_traces(GString *script, const struct chart *chart)
     begin(script, chart, TITLES + PLOT + X_AXIS + 10 + KEY_ROW * key_rows);
     frame(script, LEFT, PLOT);
     value_axis(script, chart, 'y');
+    y_title(script, value_title(chart), TITLES + PLOT / 2);
     tick_axis(script, chart);
+    x_title(script, chart->x_title, TITLES + PLOT + X_AXIS - 14);
 
     /* Each trace is moved aside a little, so that equal figures do not hide each other. */
     double gap = fmin(0.1, (chart->form == FORM_POINTS ? 0.7 : 0.45) / count);
@@ -159,13 +180,12 @@ static void draw_traces(GString *script, const struct chart *chart)
         add_key_entry(script, trace, trace_index);
         const char *source = TEXT("data index %u using ($1 + %.3f):2", trace_index,
                                   gap * (trace_index - (count - 1) / 2.0));
-        const char *line = TEXT("lc '#%06x' lw 1.4 dt %d", trace->impl->colour,
-                                trace->impl->is_reference ? 2 : 1);
+        const char *line =
+            TEXT("lc '#%06x' lw 1.4 dt %d", trace->impl->colour, trace->impl->is_reference ? 2 : 1);
         list_add(clauses, TEXT("%s:3:4 with yerrorbars %s", source, style_of(trace)));
         if (trace->impl->is_level)
-            list_add(clauses,
-                     TEXT("data index %u using (-0.5):2:(%u):(0) with vectors nohead %s",
-                          trace_index, chart->ticks->len, line));
+            list_add(clauses, TEXT("data index %u using (-0.5):2:(%u):(0) with vectors nohead %s",
+                                   trace_index, chart->ticks->len, line));
         else if (chart->form == FORM_LINES)
             list_add(clauses, TEXT("%s with lines %s", source, line));
     }
@@ -178,6 +198,7 @@ static void draw_dots(GString *script, const struct chart *chart)
     begin(script, chart, TITLES + height + X_AXIS);
     frame(script, 120, height);
     value_axis(script, chart, 'x');
+    x_title(script, value_title(chart), TITLES + height + X_AXIS - 14);
     GPtrArray *ticks = pool_list(), *clauses = pool_list();
     FOR_EACH (const struct trace, trace, chart->traces) {
         list_add(ticks, tick_at(label_of(trace), trace_index));
@@ -195,14 +216,13 @@ static void draw_grids(GString *script, const struct chart *chart)
     int pitch = (WIDTH - GRID_LEFT) / columns, side = pitch - 14, row_pitch = side + 26;
     int height = MAX(rows * row_pitch, 200);
     begin(script, chart, TITLES + height + 26);
+    x_title(script, chart->x_title, TITLES + height + 12);
+    y_title(script, chart->y_title, TITLES + height / 2);
     ADD(script,
-        "set label 3 %s at screen 0.5, 14 / height center tc '#333a44' font ',12'\n"
-        "set label 4 %s at screen 0.025, (26 + %d) / height center rotate tc '#333a44' font ',12'\n"
         "unset tics\nunset colorbox\nset border 15 front lc '#c5cad1'\n"
         "set xrange [-0.5:%g]\nset yrange [-0.5:%g]\nset cbrange [0:10]\n"
         "set style fill solid noborder\nset multiplot\n",
-        quoted(chart->x_title), quoted(chart->y_title), height / 2, chart->ticks->len - 0.5,
-        chart->ticks->len - 0.5);
+        chart->ticks->len - 0.5, chart->ticks->len - 0.5);
     FOR_EACH (const struct trace, trace, chart->traces) {
         int left = GRID_LEFT + pitch * ((int)trace_index % columns);
         int top = TITLES + 18 + row_pitch * ((int)trace_index / columns);

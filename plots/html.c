@@ -29,10 +29,12 @@ static const char *const outlines[] = {
 void html_impl(GString *page, const struct impl *impl)
 {
     bool open = !outlines[impl->shape];
-    html(page,
-         "<span class='impl'><svg viewBox='-6 -6 12 12' color='#%06x' aria-hidden='true'>"
-         "<path d='%s'%s/></svg>%s</span>",
-         impl->colour, outlines[impl->shape + open], open ? " fill=none " : "", impl->label);
+    html(
+        page,
+        "<span class='impl' title='%s'><svg viewBox='-6 -6 12 12' color='#%06x' aria-hidden='true'>"
+        "<path d='%s' fill='%s'/></svg>%s</span>",
+        impl->label, impl->colour, outlines[impl->shape + open], open ? "none" : "inherit",
+        impl->label);
 }
 
 static void add_cell(GString *page, const char *cell, const GPtrArray *impls)

@@ -15,7 +15,8 @@ void html_impl(GString *page, const struct impl *impl);
  * follows a newline in a cell is set small, below the rest. */
 void html_table(GString *page, const struct table *table, const GPtrArray *impls);
 
-/* A whole SVG file as an element, with `prefix` before each id, so that several can share a page. */
+/* A whole SVG file as an element, with `prefix` before each id, so that several can share a page.
+ */
 void html_svg(GString *page, const char *svg, const char *prefix, const char *description);
 
 #endif

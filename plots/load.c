@@ -137,7 +137,8 @@ static const char *tail_of(const char *path, int count)
     return tail;
 }
 
-/* The file's name, with its folder if another has that name, and its number if that is shared too. */
+/* The file's name, with its folder if another has that name, and its number if that is shared too.
+ */
 static const char *title_of(const struct run *run, guint index, const GPtrArray *runs)
 {
     for (int parts = 1; parts <= 2; parts++) {

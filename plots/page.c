@@ -22,8 +22,8 @@ static const struct {
 
 static const char *point_text(const struct chart *chart, const struct trace *trace, guint tick)
 {
-    struct summary point = trace->points[chart->form == FORM_GRID ? tick * (chart->ticks->len + 1)
-                                                                  : tick];
+    struct summary point =
+        trace->points[chart->form == FORM_GRID ? tick * (chart->ticks->len + 1) : tick];
     if (point.count == 0)
         return trace->failed ? "failed" : NO_FIGURE;
     const char *median = quantity(point.median, chart->unit);

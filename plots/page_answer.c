@@ -18,6 +18,18 @@ static int count_firsts(const GPtrArray *rankings, const struct impl *impl, bool
     return firsts;
 }
 
+/* By first places, and among equals by those that are not shared. */
+static int merit_of(const GPtrArray *rankings, const struct impl *impl)
+{
+    return count_firsts(rankings, impl, false) * (int)(rankings->len + 1) +
+           count_firsts(rankings, impl, true);
+}
+
+static const char *kinds_of_use(const GPtrArray *rankings)
+{
+    return TEXT("%s of use", counted(rankings->len, "kind"));
+}
+
 static const char *describe_leader(const GPtrArray *rankings, const struct impl *leader)
 {
     GPtrArray *lost = pool_list(), *standings = pool_list();
@@ -32,8 +44,7 @@ static const char *describe_leader(const GPtrArray *rankings, const struct impl 
         list_add(standings, TEXT("first in %d", wins));
     if (ties > 0)
         list_add(standings, TEXT("tied for first in %d", ties));
-    return TEXT("is %s of the %s measured.%s", listed(standings),
-                rankings->len == 1 ? "1 kind of use" : TEXT("%u kinds of use", rankings->len),
+    return TEXT("is %s of %s.%s", listed(standings), kinds_of_use(rankings),
                 lost->len ? TEXT(" It is behind in %s.", listed(lost)) : "");
 }
 
@@ -43,10 +54,10 @@ static void add_speed_answer(GString *page, const GPtrArray *rankings, const GPt
     int most = 1, contestants = 0;
     FOR_EACH (const struct impl, impl, impls) {
         contestants += is_ranked(rankings, impl);
-        most = MAX(most, count_firsts(rankings, impl, false));
+        most = MAX(most, merit_of(rankings, impl));
     }
     FOR_EACH (const struct impl, impl, impls) {
-        if (count_firsts(rankings, impl, false) == most) {
+        if (merit_of(rankings, impl) == most) {
             list_add(leaders, impl);
             list_add(labels, impl->label);
         }
@@ -58,8 +69,8 @@ static void add_speed_answer(GString *page, const GPtrArray *rankings, const GPt
         html(page, "Only <b>%s</b> was measured, so there is nothing to compare it with.",
              listed(labels));
     else if (leaders->len > 1)
-        html(page, "A tie: <b>%s</b> are each first, alone or tied, in %d of %u kinds of use.",
-             listed(labels), most, rankings->len);
+        html(page, "A tie: <b>%s</b> are each first, alone or tied, in %d of %s.", listed(labels),
+             count_firsts(rankings, leaders->pdata[0], false), kinds_of_use(rankings));
     else
         html(page, "<b>%s</b> %s", listed(labels), describe_leader(rankings, leaders->pdata[0]));
     html(page, "</p></div>\n");
@@ -75,16 +86,17 @@ static void add_stress_answer(GString *page, const struct results *results)
         if (judgement.words)
             list_add(labels[judgement.outcome], impl->label);
     }
-    html(page, "<div><h2>Did stress find a fault?</h2><p>");
+    html(page, "<div><h2>Does it hold up under stress?</h2><p>");
     if (results->verdicts->len == 0)
         html(page, "Not tested: these files have no stress verdicts.");
     if (labels[OUTCOME_FINDING]->len > 0)
-        html(page, "Yes, in <a class='bad' href='#stress'>%s</a>. ", listed(labels[OUTCOME_FINDING]));
+        html(page, "A fault was found in <a class='bad' href='#stress'>%s</a>. ",
+             listed(labels[OUTCOME_FINDING]));
     if (labels[OUTCOME_INCONCLUSIVE]->len > 0)
         html(page, "Inconclusive for <b>%s</b>. ", listed(labels[OUTCOME_INCONCLUSIVE]));
     guint clean = labels[OUTCOME_NOT_FOUND]->len;
     if (clean > 0)
-        html(page, "None was found in %s, which is evidence and not proof.",
+        html(page, "No fault was found in %s, which is evidence, not proof.",
              clean > 2 ? TEXT("%u implementations", clean) : listed(labels[OUTCOME_NOT_FOUND]));
     html(page, "</p></div>\n");
 }
@@ -168,10 +180,11 @@ void add_answer(GString *page, const struct results *results)
         add_ranking_card(page, ranking);
     html(page, "</div>\n");
     if (here)
-        html(page,
-             "<p class='note'><b>%s%s.</b> Each figure is a geometric mean over the cases run, with "
-             "the CPU time per operation beside it; a longer bar is better. = marks a tie: within "
-             "the noise, or within a few per cent.</p>\n",
-             run_machine(here->run), *here->title ? TEXT(" (%s)", here->title) : "");
+        html(
+            page,
+            "<p class='note'><b>%s%s.</b> Each figure is a geometric mean over the cases run, with "
+            "the CPU time per operation beside it; a longer bar is better. = marks a tie: within "
+            "the noise, or within a few per cent.</p>\n",
+            run_machine(here->run), *here->title ? TEXT(" (%s)", here->title) : "");
     html(page, "</section>\n");
 }

@@ -23,7 +23,8 @@ static void add_use_by_setting(GString *page, const struct results *results, con
     FOR_EACH (const struct setting, setting, results->settings) {
         const struct ranking *ranking = rank(setting, use);
         list_add(rankings, ranking);
-        table_columns(table, TEXT(">%s\n%s", setting->title, counted(ranking->cells, "case")), NULL);
+        table_columns(table, TEXT(">%s\n%s", setting->title, counted(ranking->cells, "case")),
+                      NULL);
     }
     FOR_EACH (const struct impl, impl, results->impls) {
         if (!is_ranked(rankings, impl))
@@ -164,7 +165,8 @@ static const char *describe_impl(const struct impl *impl, const GPtrArray *runs)
 {
     GPtrArray *versions = pool_list();
     FOR_EACH (const struct run, run, runs) {
-        const char *space = strchr(string_at(run->context, TEXT("condlab_impl:%s", impl->label)), ' ');
+        const char *space =
+            strchr(string_at(run->context, TEXT("condlab_impl:%s", impl->label)), ' ');
         if (space && space[1] &&
             !g_ptr_array_find_with_equal_func(versions, space + 1, g_str_equal, NULL))
             list_add(versions, space + 1);

@@ -167,7 +167,7 @@ static void fill_order(struct chart *chart, const struct plot *plot, const GPtrA
     {                                                                                              \
         SECTION_FAIRNESS, "order-" call, "fairness/" call "/", "Wake order and run order, " call,  \
             {NULL}, fill_order, NULL, FORM_GRID, UNIT_FRACTION, "place in line, first at left",    \
-            "order of running, first at bottom",                                                   \
+            "run order, first at bottom",                                                          \
             "Darker is more often, so a clean diagonal means that waiters run in the order in "    \
             "which they waited; the table has that diagonal."                                      \
     }

@@ -13,7 +13,8 @@ struct plot {
     /* Cells that differ in these keys alone share a chart. With none, each cell has its own. */
     const char *swept[4];
 
-    /* Gives the chart its ticks and traces. Leaves it without a trace if there is nothing to draw. */
+    /* Gives the chart its ticks and traces. Leaves it without a trace if there is nothing to draw.
+     */
     void (*fill)(struct chart *chart, const struct plot *plot, const GPtrArray *cells);
     const char *key; /* a counter, or the prefix of several */
 

@@ -4,18 +4,19 @@
 
 const struct use uses[] = {
     {"Hand-off", "ring", "time per pass round a ring", "throughput/ring/", ANY_WORK, "time_ns",
-     0.05},
+     "cpu_ns", 0.05},
     {"Barrier", "barrier", "time per round of broadcast", "throughput/barrier/", ANY_WORK,
-     "time_ns", 0.05},
-    {"Queue, no work", "queue", "time per item", "throughput/queue/", NO_WORK, "time_ns", 0.05},
+     "time_ns", "cpu_ns", 0.05},
+    {"Queue, no work", "queue", "time per item", "throughput/queue/", NO_WORK, "time_ns", "cpu_ns",
+     0.05},
     {"Queue with work", "queue+work", "time per item, work included", "throughput/queue/",
-     SOME_WORK, "time_ns", 0.05},
+     SOME_WORK, "time_ns", "cpu_ns", 0.05},
     {"Waking a waiter", "wake p99", "p99 from notify to return", "latency/wake/", ANY_WORK,
-     "p99_ns", 0.10},
+     "p99_ns", "waiter_cpu_ns", 0.10},
     {"Thread pool", "pool p99", "p99 from enqueue to start", "latency/pool/", ANY_WORK, "p99_ns",
-     0.10},
+     "cpu_ns", 0.10},
     {"Fair shares", "Jain", "Jain index under signal; 1 is even", "fairness/signal/", ANY_WORK,
-     "jain", 0.01},
+     "jain", "cpu_ns", 0.01},
     {0},
 };
 
@@ -72,7 +73,7 @@ static void add_cell(struct ranking *ranking, const struct cell *cell)
         placing->value += log(figure.median);
         placing->low += log(figure.lower_quartile);
         placing->high += log(figure.upper_quartile);
-        placing->cpu_ns += log(series_summary(series, "cpu_ns").median);
+        placing->cpu_ns += log(series_summary(series, ranking->use->cpu_key).median);
     }
 }
 
@@ -92,10 +93,11 @@ static int best_first(const void *left, const void *right, void *metric)
     return ((const struct metric *)metric)->better == LOWER_IS_BETTER ? order : -order;
 }
 
+/* One wild repetition can stretch the quartiles a long way, but a factor of two is never a tie. */
 static bool are_tied(const struct placing *a, const struct placing *b, double tolerance)
 {
-    return fabs(log(a->value / b->value)) <= log1p(tolerance) ||
-           (a->low <= b->high && b->low <= a->high);
+    double factor = fmax(a->value / b->value, b->value / a->value);
+    return factor <= 1 + tolerance || (factor < 2 && a->low <= b->high && b->low <= a->high);
 }
 
 /* Each is held against the first of its tie, so that a tie cannot creep down the whole list. */

@@ -10,7 +10,7 @@ struct use {
     const char *figure;
     const char *workload; /* the start of its cells' names */
     enum { ANY_WORK, NO_WORK, SOME_WORK } work;
-    const char *key;
+    const char *key, *cpu_key;
     double tolerance; /* a smaller difference is a tie, however steady it is */
 };
 

@@ -59,9 +59,9 @@ static bool print_rankings(const struct results *results, const struct setting *
         FOR_EACH (const struct ranking, ranking, rankings)
             table_add(table, summary_figure(ranking, impl));
     }
-    print_heading(TEXT("%s%s%s", setting->title, *setting->title ? ": " : "",
-                       run_machine(setting->run)),
-                  PLAIN_TEXT);
+    print_heading(
+        TEXT("%s%s%s", setting->title, *setting->title ? ": " : "", run_machine(setting->run)),
+        PLAIN_TEXT);
     print_table(table, PLAIN_TEXT);
     return true;
 }
@@ -90,8 +90,9 @@ static void print_summary(const struct results *results, const char *folder)
                         PLAIN_TEXT);
     print_verdicts(results);
     print_notes(warnings_about(results), PLAIN_TEXT);
-    print_paragraph(TEXT("Report: %s", (char *)pool_keep(g_build_filename(folder, "report.html", NULL))),
-                    PLAIN_TEXT);
+    print_paragraph(
+        TEXT("Report: %s", (char *)pool_keep(g_build_filename(folder, "report.html", NULL))),
+        PLAIN_TEXT);
 }
 
 int render(const struct request *request)

@@ -121,7 +121,8 @@ static void add_repetition(struct series *series, const json_t *row, const struc
         die("%s: the row '%s' has no valid real_time and time_unit", run->path,
             string_at(row, "name"));
     struct repetition *repetition = POOL_NEW(struct repetition, 1);
-    *repetition = (struct repetition){isnan(round) ? series->repetitions->len : round, time_ns, row};
+    *repetition =
+        (struct repetition){isnan(round) ? series->repetitions->len : round, time_ns, row};
     list_add(series->repetitions, repetition);
 }
 

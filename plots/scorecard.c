@@ -61,7 +61,8 @@ static void add_cell(struct table *table, const struct cell *cell, bool in_one_c
     const char *alone = gain_of(duel_in(cell, "ticket", pthread_alone, "time_ns"));
     const char *columns[] = {ours, best.rival, theirs, gain_of(best), alone};
     if (in_one_column)
-        table_add(table, TEXT("%s, %s %s: %s (%s)", ours, best.rival, theirs, gain_of(best), alone));
+        table_add(table,
+                  TEXT("%s, %s %s: %s (%s)", ours, best.rival, theirs, gain_of(best), alone));
     for (size_t i = 0; !in_one_column && i < COUNT_OF(columns); i++)
         table_add(table, columns[i]);
 }

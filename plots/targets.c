@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define THREADS_CELL(workload, threads) "throughput/" #workload "/threads:" #threads "/notify:locked"
+#define THREADS_CELL(workload, threads)                                                            \
+    "throughput/" #workload "/threads:" #threads "/notify:locked"
 
 const struct scored_cell scored_cells[] = {
     {"ring, 2", THREADS_CELL(ring, 2)},
@@ -54,8 +55,8 @@ struct duel duel_in(const struct cell *cell, const char *label, const char *cons
 
 static double gain_in(const struct target *target, const struct cell *cell)
 {
-    struct duel duel = duel_in(cell, target->label ? target->label : "ticket", target->rivals,
-                               "time_ns");
+    struct duel duel =
+        duel_in(cell, target->label ? target->label : "ticket", target->rivals, "time_ns");
     return duel.theirs / duel.ours;
 }
 

@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# What a report says, which files it has, and that an earlier one survives a failure.
+# shellcheck source=plots/tests/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+{
+    every_family ticket 1000
+    every_family chan 1020
+    every_family pthread 8000
+    ring floor 2 50 51 52
+    ring nsync 2 10 11 12
+    failed throughput/ring nsync threads:16/notify:locked "hang after 10 s"
+} | result_file '"condlab_missing": "abseil,rust-std"' >bench.json
+{
+    verdict ticket not-found 1200 '"stalls": 4321, "seconds": 2.5'
+    verdict ticket not-found 34
+    verdict chan inconclusive 0
+    verdict pthread not-found 9 '"origin": "libc", "sanitizer": "thread"'
+    verdict pthread finding 312 '"finding": "lost wakeup: B sleeps", "advice": "Upgrade it.",
+        "replay": "condlab-stress replay p.script"' | tr -d '\n'
+} | verdict_file >stress.json
+
+expect 0 condlab-report render stress.json bench.json --out=a/report
+page=a/report/report.html
+[[ $(tail -n 1 out) == "Report: $page" ]] || fail "the last line is not the report's path"
+shows out '^ticket 1.00 µs\* 1.00 µs\* 10.0 µs\* 0.800\*$'
+shows out '^pthread 8.00 µs 8.00 µs 80.0 µs 0.800\*$'
+shows out '^nsync failed '
+shows out '^ticket not found in 1,234 scripts$'
+shows out '^pthread found: lost wakeup$'
+has out "nsync failed in throughput/ring, threads 16, notify locked: hang after 10 s"
+has out "as not built: abseil, rust-std"
+lacks out floor
+lacks out noisy
+
+shows $page 'A tie: ticket and chan are each first'
+shows $page '=1 chan 1.02 µs 1.02 µs'
+shows $page ' 3 pthread 8.00 µs 8.00 µs'
+shows $page 'ticket explore not found in 1,200 scripts 1,200 4,321 2.50 s'
+for text in "Upgrade it." "<pre>condlab-stress replay p.script</pre>" "not tested" "inconclusive"; do
+    has $page "$text"
+done
+[[ $(grep -c "TSan intercepts" $page) == 1 ]] || fail "the caveat is not on libc's verdict alone"
+lacks $page correct
+[[ -z $(grep -oE " id=['\"][^'\"]*" $page | cut -c6- | sort | uniq -d) ]] || fail "ids clash"
+
+has a/report/results.csv 'bench.json,free,throughput,ring,"threads 2, notify locked",ticket,time_ns,1001,1000,1002,3,'
+has a/report/results.csv 'nsync,,,,,,"hang after 10 s"'
+has a/report/throughput-ring-notify-locked.dat "0 999001 998004 1e+06"
+has a/report/shares-signal-waiters-2.dat "0 75 75 75"
+has a/report/order-signal-waiters-2.dat "0 1 100"
+has a/report/throughput-ring-notify-locked.svg ">floor<"
+lacks a/report/latency-wake-gap-100us.svg p99.9
+
+# Each script draws its SVG again, from its own folder.
+cp -r a/report before
+(cd a/report && for script in *.gp; do rm "${script%.gp}.svg" && gnuplot -d "$script"; done) 2>err
+[[ ! -s err ]] || fail "gnuplot complains"
+for svg in before/*.svg; do
+    diff <(grep -c . "$svg") <(grep -c . "a/report/${svg#*/}") || fail "$svg is drawn differently"
+done
+
+# Neither a failure nor a signal touches the earlier report, or leaves anything behind.
+rm -r before && cp -r a/report before
+ring ticket 2 5 | result_file >small.json
+mkdir fake
+with_gnuplot() {
+    printf '#!/bin/sh\n%s\n' "$1" >fake/gnuplot
+    chmod +x fake/gnuplot
+    PATH=$PWD/fake:$PATH condlab-report render small.json --out a/report
+}
+refused "gnuplot is not on the PATH" env PATH=/nonexistent "$(command -v condlab-report)" \
+    render small.json --out a/report
+refused "gnuplot failed: line 3: no" with_gnuplot 'echo "line 3: no" >&2; exit 1'
+refused "gnuplot did not write" with_gnuplot true
+expect 143 with_gnuplot "kill -TERM \$PPID"
+diff -r before a/report || fail "the earlier report changed"
+
+# A later report removes the earlier one's plots, and nothing of the user's.
+cp a/report/latency-wake-gap-100us.gp a/report/mine.gp
+expect 0 condlab-report render small.json --out a/report
+[[ -f a/report/mine.gp && ! -e a/report/latency-wake-gap-100us.svg ]] || fail "wrong files removed"
+has out "Only one repetition"
+shows $page 'Only ticket was measured'
+has $page "Not tested"
+
+# Verdicts alone.
+expect 0 condlab-report render stress.json --out verdicts
+shows verdicts/report.html 'A fault was found in pthread'
+
+# Noise makes a tie, and a warning. A cell that one implementation lacks ranks nobody.
+{ ring ticket 2 100 200 400 && ring ticket 4 9999 && ring chan 2 120 240 480; } | result_file >noisy.json
+expect 0 condlab-report render noisy.json --out noisy
+has out "The run was noisy: 2 of 3"
+shows out '^ticket 200 ns\*$'
+shows out '^chan 240 ns\*$'
+
+{ ring ticket 2 100 100 9000 && ring chan 2 300 300 300; } | result_file >wild.json
+expect 0 condlab-report render wild.json --out wild
+shows out '^chan 300 ns$'
+shows wild/report.html 'ticket is first in 1 of 1 kind of use'
+
+# Files and environments stand side by side.
+mkdir other
+{ ring pthread 2 700 && ring ticket 2 900 && environment=busy ring ticket 2 30; } |
+    cpu="Model B" result_file >other/small.json
+expect 0 condlab-report render small.json other/small.json --out both
+shows both/report.html 'ticket 5.00 ns \(1\) CPU 5.00 ns 900 ns \(2\) CPU 900 ns 30.0 ns \(1\)'
+shows both/report.html 'processor Model A Model B'
+shows both/report.html 'other/small.json, busy'
