@@ -64,14 +64,10 @@ static const char *row_name(const struct cell *cell, const struct setting *setti
 static void compare_labels(struct comparison *comparison, const struct results *results)
 {
     const struct run *run = results->runs->pdata[0];
-    GPtrArray *labels = pool_list();
-    FOR_EACH (const struct impl, impl, results->impls)
-        list_add(labels, impl->label);
-    if (!g_ptr_array_find_with_equal_func(labels, "old", g_str_equal, NULL) ||
-        !g_ptr_array_find_with_equal_func(labels, "new", g_str_equal, NULL))
+    if (!run_has(run, "old") || !run_has(run, "new"))
         die("%s has %s, not the labels old and new: run condlab-bench --impl old=A,new=B, or "
             "give two files",
-            run->path, listed(labels));
+            run->path, impls_listed(results->impls));
 
     FOR_EACH (const struct setting, setting, run->settings)
         FOR_EACH (const struct cell, cell, setting->cells)

@@ -135,4 +135,5 @@ void draft_publish(void)
     FOR_EACH (const char, name, fresh)
         if (rename(path_in(draft, name), path_in(destination, name)) != 0)
             die_errno("cannot write %s", path_in(destination, name));
+    discard(); /* now, since a closed pipe would end the program without its exit handlers */
 }

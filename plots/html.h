@@ -11,8 +11,8 @@ void html(GString *page, const char *pattern, ...) PRINTF_LIKE(2);
 /* The label, after its point shape in its colour. */
 void html_impl(GString *page, const struct impl *impl);
 
-/* In a table, a first cell that is the label of one of `impls` gets its point shape, and whatever
- * follows a newline in a cell is set small, below the rest. */
+/* In a table, a first cell that is the label of one of `impls` (or NULL) gets its point shape, and
+ * whatever follows a newline in a cell is set small, below the rest. */
 void html_table(GString *page, const struct table *table, const GPtrArray *impls);
 
 /* A whole SVG file as an element, with `prefix` before each id, so that several can share a page.

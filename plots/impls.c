@@ -64,3 +64,11 @@ const struct impl *impl_for(GPtrArray *impls, const char *label)
     g_ptr_array_insert(impls, place, added);
     return added;
 }
+
+const char *impls_listed(const GPtrArray *impls)
+{
+    GPtrArray *labels = pool_list();
+    FOR_EACH (const struct impl, impl, impls)
+        list_add(labels, impl->label);
+    return listed(labels);
+}

@@ -2,7 +2,7 @@
 #ifndef CONDLAB_IMPLS_H
 #define CONDLAB_IMPLS_H
 
-#include "pool.h"
+#include "text.h"
 
 /* The values are the point types of gnuplot's SVG terminal. */
 enum shape {
@@ -35,5 +35,8 @@ struct impl {
 
 /* The entry of `impls` for `label`, which is added, in order, if it is new. */
 const struct impl *impl_for(GPtrArray *impls, const char *label);
+
+/* "ticket, chan and pthread". */
+const char *impls_listed(const GPtrArray *impls);
 
 #endif

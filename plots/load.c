@@ -43,8 +43,9 @@ static const json_t *parse(const char *path)
     json_t *root = json_loads(bytes->str + skip, JSON_DECODE_INT_AS_REAL, &error);
     if (root)
         return pool_keep(root);
+    const char *text = g_strchomp(bytes->str + skip);
     if (json_error_code(&error) == json_error_premature_end_of_input ||
-        (bytes->str[skip] == '{' && error.position + skip >= bytes->len))
+        (*text == '{' && !g_str_has_suffix(text, "}") && (size_t)error.position >= strlen(text)))
         die("%s is cut off at line %d: was its run or its copy interrupted?", path, error.line);
     die("%s is not JSON: line %d: %s", path, error.line, error.text);
 }
@@ -78,8 +79,8 @@ static void read_verdicts(struct results *results, const char *path, const json_
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *label = string_at(entry, "impl");
-        if (!*label)
-            die("%s: verdict %zu names no implementation", path, i + 1);
+        if (!*label || !(number_at(entry, "scripts") >= 0))
+            die("%s: verdict %zu lacks its impl or its number of scripts", path, i + 1);
         struct verdict *verdict = POOL_NEW(struct verdict, 1);
         *verdict = (struct verdict){
             .impl = impl_for(results->impls, label),
@@ -92,7 +93,7 @@ static void read_verdicts(struct results *results, const char *path, const json_
             .finding = string_at(entry, "finding"),
             .replay = string_at(entry, "replay"),
             .advice = string_at(entry, "advice"),
-            .scripts = fmax(0, number_at(entry, "scripts")),
+            .scripts = number_at(entry, "scripts"),
             .stalls = fmax(0, number_at(entry, "stalls")),
             .seconds = fmax(0, number_at(entry, "seconds")),
         };

@@ -48,31 +48,53 @@ static const char *describe_leader(const GPtrArray *rankings, const struct impl 
                 lost->len ? TEXT(" It is behind in %s.", listed(lost)) : "");
 }
 
-static void add_speed_answer(GString *page, const GPtrArray *rankings, const GPtrArray *impls)
+static GPtrArray *leaders_of(const GPtrArray *rankings, const GPtrArray *impls)
 {
-    GPtrArray *leaders = pool_list(), *labels = pool_list();
-    int most = 1, contestants = 0;
-    FOR_EACH (const struct impl, impl, impls) {
-        contestants += is_ranked(rankings, impl);
+    int most = 1;
+    FOR_EACH (const struct impl, impl, impls)
         most = MAX(most, merit_of(rankings, impl));
-    }
-    FOR_EACH (const struct impl, impl, impls) {
-        if (merit_of(rankings, impl) == most) {
+    GPtrArray *leaders = pool_list();
+    FOR_EACH (const struct impl, impl, impls)
+        if (merit_of(rankings, impl) == most)
             list_add(leaders, impl);
-            list_add(labels, impl->label);
-        }
+    return leaders;
+}
+
+/* The answer holds for the first setting, so it names the leaders of the others too. */
+static void add_other_leaders(GString *page, const struct results *results)
+{
+    GPtrArray *all = pool_list();
+    FOR_EACH (const struct setting, setting, results->settings) {
+        const GPtrArray *leaders = leaders_of(rank_all(setting), results->impls);
+        if (setting_index > 0 && leaders->len > 0)
+            list_add(all, TEXT("%s (%s)", impls_listed(leaders), setting->title));
     }
+    const struct setting *here = results->settings->pdata[0];
+    if (all->len > 0)
+        html(page, "<small>That is for %s. <a href='#side-by-side'>Elsewhere</a>: %s.</small>",
+             here->title, joined(all, "; "));
+}
+
+static void add_speed_answer(GString *page, const GPtrArray *rankings,
+                             const struct results *results)
+{
+    const GPtrArray *leaders = leaders_of(rankings, results->impls);
+    const char *names = impls_listed(leaders);
+    int contestants = 0;
+    FOR_EACH (const struct impl, impl, results->impls)
+        contestants += is_ranked(rankings, impl);
+
     html(page, "<div><h2>Which one should I use here?</h2><p>");
     if (leaders->len == 0)
-        html(page, "These files have nothing to rank.");
+        html(page, "There is nothing to rank.");
     else if (contestants == 1)
-        html(page, "Only <b>%s</b> was measured, so there is nothing to compare it with.",
-             listed(labels));
+        html(page, "Only <b>%s</b> was measured, so there is nothing to compare it with.", names);
     else if (leaders->len > 1)
-        html(page, "A tie: <b>%s</b> are each first, alone or tied, in %d of %s.", listed(labels),
+        html(page, "A tie: <b>%s</b> are each first, alone or tied, in %d of %s.", names,
              count_firsts(rankings, leaders->pdata[0], false), kinds_of_use(rankings));
     else
-        html(page, "<b>%s</b> %s", listed(labels), describe_leader(rankings, leaders->pdata[0]));
+        html(page, "<b>%s</b> %s", names, describe_leader(rankings, leaders->pdata[0]));
+    add_other_leaders(page, results);
     html(page, "</p></div>\n");
 }
 
@@ -168,7 +190,7 @@ void add_answer(GString *page, const struct results *results)
 
     html(page, "<section id='answer'><div class='answers'>\n");
     if (here)
-        add_speed_answer(page, rankings, results->impls);
+        add_speed_answer(page, rankings, results);
     add_stress_answer(page, results);
     html(page, "</div>\n");
     add_warnings(page, warnings_about(results));

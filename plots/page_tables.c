@@ -183,7 +183,7 @@ void add_machines(GString *page, const struct results *results)
 
     html(page, "<section id='machines'><h2>Machine and implementations</h2>\n"
                "<div class='pair'><div class='panel'>\n");
-    html_table(page, machine_table(results->runs), results->impls);
+    html_table(page, machine_table(results->runs), NULL);
     html(page, "</div><div class='panel'>\n");
     html_table(page, impls, results->impls);
     html(page, "</div></div></section>\n");

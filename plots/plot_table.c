@@ -97,7 +97,7 @@ static void fill_sorted_shares(struct summary *points, size_t ticks, const struc
     FOR_EACH (const struct repetition, repetition, series->repetitions) {
         FOR_EACH (const char, key, keys)
             shares[key_index] = fmax(0, repetition_value(repetition, key));
-        summarise(shares, keys->len);
+        summarise(shares, keys->len); /* which sorts them */
         for (size_t tick = 0; tick < ticks; tick++)
             by_tick[tick * rounds + repetition_index] =
                 shares[keys->len - 1 - place_at(tick, keys->len)];

@@ -54,6 +54,15 @@ const struct series *cell_series(const struct cell *cell, const char *label)
     return NULL;
 }
 
+bool run_has(const struct run *run, const char *label)
+{
+    FOR_EACH (const struct setting, setting, run->settings)
+        FOR_EACH (const struct cell, cell, setting->cells)
+            if (cell_series(cell, label))
+                return true;
+    return false;
+}
+
 const char *cell_value(const struct cell *cell, const char *key)
 {
     FOR_EACH (const struct parameter, parameter, cell->parameters)

@@ -86,6 +86,9 @@ const struct setting *run_setting(const struct run *run, const char *env);
 const struct cell *setting_cell(const struct setting *setting, const char *name);
 const struct series *cell_series(const struct cell *cell, const char *label);
 
+/* Whether the label has a row anywhere in the run. */
+bool run_has(const struct run *run, const char *label);
+
 /* "" if the cell has no such key. */
 const char *cell_value(const struct cell *cell, const char *key);
 

@@ -19,15 +19,6 @@ static const char *gain_at(const struct setting *setting, const char *cell)
     return gain_of(duel_in(setting_cell(setting, cell), "ticket", peers, "time_ns"));
 }
 
-static bool run_has(const struct run *run, const char *label)
-{
-    FOR_EACH (const struct setting, setting, run->settings)
-        FOR_EACH (const struct cell, cell, setting->cells)
-            if (cell_series(cell, label))
-                return true;
-    return false;
-}
-
 static void note_run(const struct run *run, const char *lead, GPtrArray *notes)
 {
     if (!run_has(run, "ticket"))
@@ -60,7 +51,9 @@ static void add_cell(struct table *table, const struct cell *cell, bool in_one_c
     const char *ours = quantity(best.ours, UNIT_NS), *theirs = quantity(best.theirs, UNIT_NS);
     const char *alone = gain_of(duel_in(cell, "ticket", pthread_alone, "time_ns"));
     const char *columns[] = {ours, best.rival, theirs, gain_of(best), alone};
-    if (in_one_column)
+    if (in_one_column && !cell)
+        table_add(table, NO_FIGURE);
+    else if (in_one_column)
         table_add(table,
                   TEXT("%s, %s %s: %s (%s)", ours, best.rival, theirs, gain_of(best), alone));
     for (size_t i = 0; !in_one_column && i < COUNT_OF(columns); i++)

@@ -30,9 +30,9 @@ enum bound { AT_LEAST, AT_MOST, ABOVE, NO_BOUND };
 struct target {
     const char *env; /* NULL for each of them */
     const char *title;
+    enum unit unit;
     enum bound bound;
     double limit;
-    enum unit unit;
     double (*measure)(const struct target *target, const struct setting *setting); /* or NaN */
 
     /* What `measure` reads. */

@@ -33,6 +33,8 @@ for size in 1 20 150 $(($(wc -c <good.json) - 2)); do
     head -c "$size" good.json | refuses "is cut off"
 done
 echo "name,iterations" | refuses "is not JSON: line 1"
+sed 's/^]}/],}/' good.json | refuses "is not JSON"
+verdict ticket not-found 7 | sed 's/7/"7"/' | verdict_file | refuses "number of scripts"
 echo "[1]" | refuses "is neither"
 iconv -t UTF-16 good.json | refuses "UTF-16"
 sed 's/condlab_/other_/g' good.json | refuses "another benchmark program"

@@ -24,10 +24,10 @@ failed() {
     printf '{"name": "%s/%s/%s/env:free", "error_occurred": true, "error_message": "%s"}\n' "$@"
 }
 
-# result_file [CONTEXT]: makes a file of the rows on standard input.
+# Makes a file of the rows on standard input.
 result_file() {
-    printf '{"context": {"condlab_format": "1", "condlab_cpu": "%s", "condlab_cores": "2"%s},\n' \
-        "${cpu:-Model A}" "${1:+, $1}"
+    printf '{"context": {"condlab_format": "1", "condlab_cpu": "%s", "condlab_cores": "2",' "${cpu:-Model A}"
+    printf ' "condlab_missing": "%s"},\n' "${missing:-}"
     echo '"benchmarks": ['
     sed '$!s/$/,/'
     echo ']}'

@@ -11,7 +11,7 @@ grep -E ' free .*not measured' out | grep -vE 'pthread-spin|ticket-pthread|p99' 
 if [[ $(nproc) -lt 256 && -s unmeasured ]]; then
     fail "the scorecard does not find its rows: $(<unmeasured)"
 fi
-shows out '^geometric mean free at least 8× [0-9]'
+shows out '^geometric mean .* free at least 8× [0-9]'
 
 expect 0 condlab-report render bench.json --out report
 for plot in throughput-ring throughput-barrier throughput-queue throughput-work latency-wake \

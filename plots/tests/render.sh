@@ -10,7 +10,7 @@ source "$(dirname "$0")/lib.sh"
     ring floor 2 50 51 52
     ring nsync 2 10 11 12
     failed throughput/ring nsync threads:16/notify:locked "hang after 10 s"
-} | result_file '"condlab_missing": "abseil,rust-std"' >bench.json
+} | missing=abseil,rust-std result_file >bench.json
 {
     verdict ticket not-found 1200 '"stalls": 4321, "seconds": 2.5'
     verdict ticket not-found 34
@@ -107,4 +107,4 @@ mkdir other
 expect 0 condlab-report render small.json other/small.json --out both
 shows both/report.html 'ticket 5.00 ns \(1\) CPU 5.00 ns 900 ns \(2\) CPU 900 ns 30.0 ns \(1\)'
 shows both/report.html 'processor Model A Model B'
-shows both/report.html 'other/small.json, busy'
+shows both/report.html 'Elsewhere : pthread \(other/small.json, free\); ticket \(other/small.json, busy\)'

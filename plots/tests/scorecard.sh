@@ -49,8 +49,7 @@ done <<'END'
 ring, 2 500 ns pthread 500 ns 1.00× 1.00×
 ring, 4 100 ns abseil 1.00 µs 10.0× 20.0×
 ring, 2 10.0 ns pthread 30.0 ns 3.00× 3.00×
-geometric mean free at least 8× 8.25× met
-geometric mean, the aim free at least 10× 8.25× missed
+geometric mean \(the aim is 10×\) free at least 8× 8.25× met
 geometric mean, more threads than CPUs free at least 4× 10.0× met
 worst cell free at least 1.2× 1.00× missed
 geometric mean busy at least 1.5× – not measured

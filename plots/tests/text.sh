@@ -4,7 +4,7 @@
 source "$(dirname "$0")/lib.sh"
 
 # shellcheck disable=SC2016 # nothing may expand these
-labels=('`touch ran`' "'it''s'" '\" id=\"x' '<img src=x>' 'a_b^c {d}@e' '=1+1' '100%s%n' 'ü 日本' '&#x0;' 'end\\')
+labels=('`touch ran`' "'it''s'" '\" id=\"x' '<img src=x>' 'a_b^c {d}@e' '=1+1' '100%s%n' 'ü 日本' '&#x0;' "end\\\\")
 file="it's \"a\" \`touch ran\` <b>=é.json"
 folder="-o 'u' \`touch ran\` é"
 for label in "${labels[@]}"; do
