@@ -151,6 +151,11 @@ static void tick_axis(GString *script, const struct chart *chart)
             list_add(ticks, tick_at(shortened(tick, LABEL_LENGTH), tick_index));
     ADD(script, "set xrange [-0.5:%g]\nset xtics %s(%s)\n", chart->ticks->len - 0.5,
         slanted ? "rotate by 30 right font ',9' " : "", joined(ticks, ", "));
+    if (chart->form == FORM_POINTS)
+        ADD(script,
+            "set for [i = 1:%u] arrow from first i - 0.5, graph 0 to first i - 0.5, graph 1 "
+            "nohead lc '#e3e6ea'\n",
+            chart->ticks->len - 1);
 }
 
 /* The key is made of labels: gnuplot's own guesses the width of text, and so its rows. */
