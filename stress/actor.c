@@ -146,7 +146,7 @@ static void do_wait(struct act *act)
     history_stamp(history, &call->begin);
     stepper_call(&self->stepper, call->step.token ? enter_wait_cancellable : entry, act,
                  stage_stack(index));
-    POKE(call->ended_at, vclock_now(CLOCK_MONOTONIC));
+    POKE(call->ended_at, vclock_latest());
     POKE(call->result, act->result);
     now_holding(call);
     history_stamp(history, &call->end);
@@ -229,6 +229,12 @@ static void do_unlock(struct act *act)
         unlock(act);
 }
 
+static void do_relock(struct act *act)
+{
+    do_unlock(act);
+    do_lock(act);
+}
+
 static void do_tear_down(struct act *act)
 {
     /* Acquire: pairs with the release in perform(). */
@@ -245,9 +251,9 @@ static void do_tear_down(struct act *act)
 static void perform(struct call *call)
 {
     static void (*const actions[])(struct act *) = {
-        [OP_WAIT] = do_wait,       [OP_SIGNAL] = do_signal,       [OP_BROADCAST] = do_broadcast,
-        [OP_DESTROY] = do_destroy, [OP_CANCEL] = do_cancel,       [OP_LOCK] = do_lock,
-        [OP_UNLOCK] = do_unlock,   [OP_TEAR_DOWN] = do_tear_down,
+        [OP_WAIT] = do_wait,       [OP_SIGNAL] = do_signal, [OP_BROADCAST] = do_broadcast,
+        [OP_DESTROY] = do_destroy, [OP_CANCEL] = do_cancel, [OP_LOCK] = do_lock,
+        [OP_UNLOCK] = do_unlock,   [OP_RELOCK] = do_relock, [OP_TEAR_DOWN] = do_tear_down,
     };
     pace(&call->step);
     jitter();

@@ -8,8 +8,6 @@
 #include "stepper.h"
 #include "support/rng.h"
 
-#define DAY (86400 * SECOND)
-
 struct actor {
     pthread_t thread;
     _Atomic int tid;

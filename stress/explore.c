@@ -5,7 +5,6 @@
  * a second step, and so on. */
 #include <string.h>
 
-#include "generate.h"
 #include "modules.h"
 #include "search.h"
 #include "support/cli.h"
@@ -78,6 +77,15 @@ static int open_stall(struct explorer *explorer, struct script *script, int firs
     return index;
 }
 
+/* The index of the step after the first lock step, or 0 if there is none. */
+static int after_lock(const struct script *script)
+{
+    for (int i = 0; i + 1 < script->count; i++)
+        if (script->steps[i].op == OP_LOCK)
+            return i + 1;
+    return 0;
+}
+
 /* Keeps the sightings from `first_step` steps on. The steps that the runner added to close the
  * script become a new thread's. */
 static const struct traced *take_trace(struct traced *level, const struct script *script,
@@ -93,11 +101,16 @@ static const struct traced *take_trace(struct traced *level, const struct script
         if (step.op != OP_TEAR_DOWN && as_run->count < SCRIPT_MAX_STEPS / 2)
             as_run->steps[as_run->count++] = step;
     }
+    bool contended = after_lock(script) > 0;
     level->trace.count = 0;
-    for (const struct sighting *s = outcome->trace.at; s < outcome->trace.at + outcome->trace.count;
-         s++)
-        if (s->steps >= first_step && s->steps <= as_run->count && position_of(s->address, 1).hit)
-            level->trace.at[level->trace.count++] = *s;
+    for (int i = 0; i < outcome->trace.count; i++) {
+        struct sighting sighting = outcome->trace.at[i];
+        if (sighting.on_mutex && contended)
+            sighting.weight = TRACE_MAX_WEIGHT;
+        if (sighting.steps >= first_step && sighting.steps <= as_run->count &&
+            position_of(sighting.address, 1).hit)
+            level->trace.at[level->trace.count++] = sighting;
+    }
     return level;
 }
 
@@ -228,7 +241,9 @@ static const struct traced *fresh_opening(struct explorer *explorer)
     int step;
     do {
         generate_opening(&explorer->generator, script);
-        step = open_stall(explorer, script, 0, script->count);
+        /* The first to find the mutex kept is the one that takes its slow paths. */
+        int contender = below(explorer, 2) ? after_lock(script) : 0;
+        step = open_stall(explorer, script, contender, contender ? contender + 1 : script->count);
     } while (step < 0);
     script_name_threads(script);
     const struct outcome *outcome = search_try(explorer->search, script);
@@ -238,7 +253,7 @@ static const struct traced *fresh_opening(struct explorer *explorer)
     const struct step *traced = &script->steps[step];
     for (const struct sighting *s = opening->trace.at; s < opening->trace.at + opening->trace.count;
          s++) {
-        if (s->weight == TRACE_MAX_WEIGHT && !situation_of(explorer, traced, s)->stalls) {
+        if (s->weight > 1 && !situation_of(explorer, traced, s)->stalls) {
             explorer->kept[explorer->keepsakes++ % MAX_KEPT] = *opening;
             break;
         }
@@ -246,16 +261,21 @@ static const struct traced *fresh_opening(struct explorer *explorer)
     return opening;
 }
 
-void search_explore(struct search *search)
+static void explore(struct search *search, struct generator *generator)
 {
     static struct explorer explorer;
     memset(&explorer, 0, offsetof(struct explorer, kept));
     explorer.search = search;
-    explorer.generator = (struct generator){.rng = {search->seed}, .impl = search->entry->impl};
+    explorer.generator = *generator;
     const struct traced *opening;
     do {
         uint32_t kept = explorer.keepsakes < MAX_KEPT ? explorer.keepsakes : MAX_KEPT;
         opening = kept && !below(&explorer, KEPT_ONE_IN) ? &explorer.kept[below(&explorer, kept)]
                                                          : fresh_opening(&explorer);
     } while (opening && vary(&explorer, opening, 0));
+}
+
+void search_explore(struct search *search)
+{
+    search_each_seed(search, explore);
 }

@@ -26,8 +26,9 @@ static void draw_mix(struct generator *g)
     g->weights[OP_BROADCAST] = ONE_OF(g, 0, 0, 2, 6);
     g->weights[OP_DESTROY] = ONE_OF(g, 0, 0, 0, 4);
     g->weights[OP_CANCEL] = 3;
-    g->weights[OP_LOCK] = ONE_OF(g, 0, 0, 0, 3);
-    g->weights[OP_UNLOCK] = 10;
+    g->weights[OP_LOCK] = ONE_OF(g, 0, 0, 0, 3, 12);
+    g->weights[OP_UNLOCK] = ONE_OF(g, 5, 12);
+    g->weights[OP_RELOCK] = ONE_OF(g, 2, 12);
     g->weights[OP_TIMEOUT] = ONE_OF(g, 4, 12);
     g->weights[OP_INTERRUPT] = ONE_OF(g, 0, 0, 0, 3);
     g->timed = ONE_OF(g, 0, 50, 90);
@@ -83,7 +84,7 @@ void generate_free_running(struct generator *g, struct script *script)
     int length = ONE_OF(g, 40, 200, 500, SCRIPT_MAX_STEPS);
     uint8_t weights[OP_COUNT];
     memcpy(weights, g->weights, sizeof weights);
-    weights[OP_LOCK] = weights[OP_UNLOCK] = weights[OP_TIMEOUT] = 0;
+    weights[OP_LOCK] = weights[OP_UNLOCK] = weights[OP_RELOCK] = weights[OP_TIMEOUT] = 0;
     weights[OP_DESTROY] /= 4;
     weights[OP_SIGNAL] = ONE_OF(g, 7, 10, 12);
     weights[OP_CANCEL] = g->cancellable != 0;
@@ -113,8 +114,8 @@ void generate_free_running(struct generator *g, struct script *script)
 struct guess {
     int waits;
     const struct step *waiting[SCRIPT_MAX_STEPS];
-    uint64_t stalled, held_up; /* sets of threads */
-    int keeper;                /* of the mutex */
+    uint64_t stalled, stalled_last, held_up; /* sets of threads */
+    int keeper;                              /* of the mutex */
 };
 
 static uint64_t only(int thread)
@@ -142,12 +143,12 @@ static void make_guess(struct guess *guess, const struct script *script)
 {
     const struct step *stalled[SCRIPT_MAX_THREADS] = {NULL}; /* takes effect at its resume */
     guess->waits = 0;
-    guess->stalled = guess->held_up = 0;
+    guess->stalled = guess->stalled_last = guess->held_up = 0;
     guess->keeper = NOBODY;
     for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
         if (step->position.hit) {
             stalled[step->thread] = step;
-            guess->stalled |= only(step->thread);
+            guess->stalled |= guess->stalled_last = only(step->thread);
         } else if (step->op == OP_RESUME && stalled[step->thread]) {
             end_waits(guess, stalled[step->thread]);
             guess->stalled &= ~only(step->thread);
@@ -185,17 +186,21 @@ static int add_step(struct generator *g, struct script *script, uint64_t avoid)
     memcpy(weights, g->weights, sizeof weights);
     weights[OP_TIMEOUT] *= timed != 0;
     weights[OP_CANCEL] *= cancellable != 0;
-    weights[OP_INTERRUPT] *= waiting != 0;
-    weights[guess.keeper == NOBODY ? OP_UNLOCK : OP_LOCK] = 0;
+    uint64_t asleep =
+        guess.waits && chance(g, 50) ? only(guess.waiting[0]->thread) : waiting | guess.held_up;
+    weights[OP_INTERRUPT] *= asleep != 0;
+    weights[OP_LOCK] *= guess.keeper == NOBODY;
+    weights[OP_UNLOCK] *= guess.keeper != NOBODY;
+    weights[OP_RELOCK] *= guess.keeper != NOBODY;
     for (int op = OP_SIGNAL; !waiting && op <= OP_DESTROY; op++)
         weights[op] = (weights[op] + 3) / 4; /* notifying nobody is worth little */
 
     struct step step = draw_step(g, weights, STEPWISE_TOKENS);
     uint64_t idle = all & ~(waiting | guess.stalled | guess.held_up | avoid);
     if (step.op == OP_TIMEOUT || step.op == OP_INTERRUPT)
-        step.thread = pick(g, step.op == OP_TIMEOUT ? timed : waiting);
+        step.thread = pick(g, step.op == OP_TIMEOUT ? timed : asleep);
     else if (guess.keeper != NOBODY &&
-             (step.op == OP_UNLOCK || (step.op != OP_WAIT && chance(g, 70))))
+             (step.op >= OP_UNLOCK || (step.op != OP_WAIT && chance(g, 50))))
         step.thread = guess.keeper;
     else if (step.op == OP_WAIT && (waiting | guess.stalled) && chance(g, g->queued))
         step.thread = pick(g, waiting | guess.stalled);
@@ -211,7 +216,7 @@ void generate_opening(struct generator *g, struct script *script)
 {
     begin_script(g, script, false);
     /* From many rounds of a spin to none, and long enough to set off a guard against starvation. */
-    script->tick_us = ONE_OF(g, 1, SCRIPT_DEFAULT_TICK_US, SCRIPT_DEFAULT_TICK_US, 2000);
+    script->tick_us = ONE_OF(g, 1, SCRIPT_DEFAULT_TICK_US, SCRIPT_DEFAULT_TICK_US, 2000, 2000);
     /* Some start with a crowd, for code that wakes in batches or keeps a small array. */
     bool crowded = chance(g, 8);
     g->weights[OP_BROADCAST] += crowded ? 6 : 0;
@@ -222,7 +227,7 @@ void generate_opening(struct generator *g, struct script *script)
         wait.thread = script->threads;
         append(script, wait);
     }
-    for (uint32_t steps = 2 + below(g, ONE_OF(g, 4, 12)); steps; steps--)
+    for (uint32_t steps = 1 + below(g, ONE_OF(g, 2, 5, 13)); steps; steps--)
         add_step(g, script, 0);
 }
 
@@ -248,9 +253,10 @@ static struct generator even_mix(struct generator *g)
                     [OP_DESTROY] = 6,
                     [OP_CANCEL] = 9,
                     [OP_LOCK] = 2,
-                    [OP_UNLOCK] = 6,
+                    [OP_UNLOCK] = 12,
+                    [OP_RELOCK] = 6,
                     [OP_TIMEOUT] = 12,
-                    [OP_INTERRUPT] = 5},
+                    [OP_INTERRUPT] = 8},
     };
 }
 
@@ -264,13 +270,15 @@ int generate_sequel(struct generator *g, struct script *script, bool holds_other
     struct generator even = even_mix(g);
     struct guess guess;
     make_guess(&guess, script);
+    if (guess.keeper != NOBODY && chance(g, 40))
+        append(script, (struct step){.op = OP_UNLOCK, .thread = guess.keeper});
     int last_resume = 0;
     bool alone = __builtin_popcountll(guess.stalled) == 1; /* two stalls race with no help */
     for (uint64_t stalled = guess.stalled, used = 0; stalled;) {
         /* A long interlude is of use only if the stalled thread holds nobody up. */
         bool brief = holds_others_up || chance(g, alone ? 45 : 80),
              reuse_threads = !holds_others_up || chance(g, 20);
-        for (uint32_t steps = brief ? (alone ? 1 + below(g, 3) : ONE_OF(g, 0, 0, 1, 2))
+        for (uint32_t steps = brief ? (alone ? 1 + below(g, 3) : ONE_OF(g, 0, 0, 0, 1, 2))
                                     : 2 + below(g, 9);
              steps; steps--)
             used |= only(add_step(brief ? &even : g, script, reuse_threads ? 0 : used));
@@ -279,7 +287,9 @@ int generate_sequel(struct generator *g, struct script *script, bool holds_other
             add_plain(g, script, OP_WAIT);
             add_plain(g, script, OP_SIGNAL);
         }
-        int thread = pick(g, stalled);
+        /* If the last to stall were the first to go on, it might as well not have stalled. */
+        uint64_t earlier = stalled & ~guess.stalled_last;
+        int thread = pick(g, earlier && chance(g, 80) ? earlier : stalled);
         stalled &= ~only(thread);
         last_resume = script->count;
         append(script, (struct step){.op = OP_RESUME, .thread = thread});

@@ -1,4 +1,5 @@
 /* condlab-stress: script -> runner -> history -> oracle -> shrinker -> verdict. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,9 +8,6 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "verdict.h"
-
-/* Seeds of a range that would get less than this are left for a longer run. */
-#define SHORTEST_SEED_TIME (100 * MILLISECOND)
 
 static struct script_file given;
 
@@ -57,23 +55,9 @@ static const struct impl_selection *prepare(const struct options *options)
         make_writable_folder(options->out);
     if (options->junit)
         check_replaceable(options->junit);
+    signal(SIGCHLD, SIG_DFL);
     modules_scan();
     return selection;
-}
-
-static void search_seeds(struct search *search, const struct options *options)
-{
-    int64_t end = search->deadline;
-    for (;; search->seed++) {
-        int64_t now = now_ns();
-        int64_t share =
-            (int64_t)((double)(end - now) / ((double)(options->last_seed - search->seed) + 1));
-        share = share > SHORTEST_SEED_TIME ? share : SHORTEST_SEED_TIME;
-        search->deadline = now + share < end ? now + share : end;
-        (options->mode == MODE_EXPLORE ? search_explore : search_random)(search);
-        if (search->found || search->seed == options->last_seed || now_ns() >= end)
-            return;
-    }
 }
 
 static int exit_status(const struct verdict *verdicts, size_t count)
@@ -102,11 +86,14 @@ int main(int argc, char **argv)
         search.entry = &selection->entries[i];
         search.seed = options.first_seed;
         search.start = now_ns();
-        search.deadline = search.start + options.time;
+        search.last_seed = options.last_seed;
+        search.deadline = search.seed_deadline = search.start + options.time;
         if (options.mode == MODE_REPLAY)
             search_replay(&search, &given.script);
+        else if (options.mode == MODE_EXPLORE)
+            search_in_parallel(&search, options.jobs, search_explore);
         else
-            search_seeds(&search, &options);
+            search_random(&search);
         verdict_reach(&verdicts[i], &search, &options);
     }
     verdicts_save(verdicts, selection->count, &options);

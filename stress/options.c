@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <getopt.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ static _Noreturn void print_help(void)
            "                    builtin, peers and all; default: the script's, or builtin\n"
            "  --seed N|N-M      the seed, or a range that shares the time; default 1\n"
            "  --time SECONDS    for each implementation; default 10\n"
+           "  --jobs N          searches that explore runs at once; default one a CPU, up to 8\n"
            "  --out DIR         for verdicts and failing scripts; default condlab-failures,\n"
            "                    and none for replay\n"
            "  --junit FILE      also write the verdicts as JUnit XML\n"
@@ -70,20 +72,25 @@ static void parse_operands(struct options *options, char **words)
         options->out = "condlab-failures";
 }
 
+static int default_jobs(void)
+{
+    enum { MOST = 8 };
+    cpu_set_t usable;
+    int cpus = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : MOST;
+    return cpus < MOST ? cpus : MOST;
+}
+
 struct options options_parse(int argc, char **argv)
 {
     static const struct option flags[] = {
-        {"impl", required_argument, NULL, 'i'},
-        {"seed", required_argument, NULL, 's'},
-        {"time", required_argument, NULL, 't'},
-        {"out", required_argument, NULL, 'o'},
-        {"junit", required_argument, NULL, 'j'},
-        {"excuse-others", no_argument, NULL, 'e'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {NULL, 0, NULL, 0},
+        {"impl", required_argument, NULL, 'i'},  {"seed", required_argument, NULL, 's'},
+        {"time", required_argument, NULL, 't'},  {"out", required_argument, NULL, 'o'},
+        {"junit", required_argument, NULL, 'j'}, {"excuse-others", no_argument, NULL, 'e'},
+        {"help", no_argument, NULL, 'h'},        {"version", no_argument, NULL, 'v'},
+        {"jobs", required_argument, NULL, 'n'},  {NULL, 0, NULL, 0},
     };
-    struct options options = {.first_seed = 1, .last_seed = 1, .time = 10 * SECOND};
+    struct options options = {
+        .first_seed = 1, .last_seed = 1, .time = 10 * SECOND, .jobs = default_jobs()};
     for (int flag; (flag = getopt_long(argc, argv, ":h", flags, NULL)) != -1;) {
         switch (flag) {
         case 'i':
@@ -100,6 +107,9 @@ struct options options_parse(int argc, char **argv)
             break;
         case 'j':
             options.junit = optarg;
+            break;
+        case 'n':
+            options.jobs = (int)parse_count("--jobs", optarg, 1, 256);
             break;
         case 'e':
             options.excuse_others = true;

@@ -16,6 +16,7 @@ struct options {
     const char *out;          /* NULL for a replay that was given none */
     uint64_t first_seed, last_seed;
     int64_t time; /* ns for each implementation */
+    int jobs;     /* of explore */
     bool excuse_others;
 };
 

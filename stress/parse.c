@@ -155,7 +155,7 @@ static bool read_step(struct parser *parser, char *thread)
     if (!is_one_of(word, op_words, OP_COUNT, &step.op))
         return mistake(parser,
                        "after the thread '%.15s' comes wait, signal, broadcast, destroy, cancel, "
-                       "lock, unlock, timeout, interrupt or resume, not '%.30s'",
+                       "lock, unlock, relock, timeout, interrupt or resume, not '%.30s'",
                        thread, word);
     if (script->count == SCRIPT_MAX_STEPS)
         return mistake(parser, "a script has at most %d steps", SCRIPT_MAX_STEPS);

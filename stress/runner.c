@@ -17,7 +17,7 @@ struct run {
 /* The time to which a timeout step moves the clock. Each is a day after the step before. */
 static int64_t time_of_step(const struct run *run, int index)
 {
-    return run->start + (index + 1) * DAY;
+    return run->start + (index + 1) * 86400 * SECOND;
 }
 
 static int64_t deadline_of(const struct run *run, int index)
@@ -30,6 +30,8 @@ static int64_t deadline_of(const struct run *run, int index)
     while (index < run->script->count &&
            !(steps[index].op == OP_TIMEOUT && steps[index].thread == wait->thread))
         index++;
+    if (index == run->script->count)
+        index *= 3; /* beyond all the jumps, even counted twice */
     int64_t deadline = time_of_step(run, index) - SECOND;
     return wait->deadline == DEADLINE_WHOLE_SECOND ? deadline / SECOND * SECOND : deadline;
 }
@@ -152,7 +154,8 @@ static bool let_go(struct run *run)
         bool owed[SCRIPT_MAX_THREADS] = {false};
         for (const struct step *s = run->script->steps; s < run->script->steps + run->script->count;
              s++)
-            if (op == OP_RESUME ? s->stall && s->position.hit : s->op == OP_LOCK)
+            if (op == OP_RESUME ? s->stall && s->position.hit
+                                : s->op == OP_LOCK || s->op == OP_RELOCK)
                 owed[s->thread] = true;
             else if (s->op == op)
                 owed[s->thread] = false;

@@ -6,8 +6,8 @@
 
 #include "modules.h"
 
-const char *const op_words[] = {"wait", "signal", "broadcast", "destroy",   "cancel",
-                                "lock", "unlock", "timeout",   "interrupt", "resume"};
+const char *const op_words[] = {"wait",   "signal", "broadcast", "destroy",   "cancel", "lock",
+                                "unlock", "relock", "timeout",   "interrupt", "resume"};
 const char *const locking_words[] = {"locked", "unlocked", "bare"};
 const char *const deadline_words[] = {"never", "later", "whole-second", "past", "max"};
 const char *const stall_words[] = {"", "early", "woken"};

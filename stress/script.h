@@ -30,7 +30,8 @@ enum op {
     OP_CANCEL,
     OP_LOCK,
     OP_UNLOCK,
-    /* What happens to a thread. */
+    OP_RELOCK, /* unlock, and lock again before those whom that woke can run */
+               /* What happens to a thread. */
     OP_TIMEOUT,
     OP_INTERRUPT,
     OP_RESUME,

@@ -2,6 +2,7 @@
 #ifndef STRESS_SEARCH_H
 #define STRESS_SEARCH_H
 
+#include "generate.h"
 #include "registry.h"
 #include "trial.h"
 
@@ -9,8 +10,10 @@ enum { SEARCH_TABLE_SIZE = 1 << 16 };
 
 struct search {
     const struct impl_entry *entry;
-    uint64_t seed;
-    int64_t start, deadline;
+    uint64_t seed, last_seed;
+    int job;                    /* which of the processes that share the search */
+    _Atomic bool *found_by_any; /* of them; NULL if there is just one */
+    int64_t start, deadline, seed_deadline;
     uint64_t scripts, stalls, undecided;
     bool stalled_at[SEARCH_TABLE_SIZE]; /* by the hash of an instruction */
     bool cut_short; /* a replay ran out of time before it had tried every position */
@@ -22,9 +25,15 @@ struct search {
 /* Runs and counts one script. Returns NULL once the search is over: found, or out of time. */
 const struct outcome *search_try(struct search *search, const struct script *script);
 
-/* Each goes on until the search is over. */
+/* Calls `run` on a copy of the search in each of `jobs` processes, and adds up the results. */
+void search_in_parallel(struct search *search, int jobs, void (*run)(struct search *));
+
+/* Each goes through the seeds until the search is over. */
 void search_random(struct search *search);
 void search_explore(struct search *search);
+
+/* Calls `run` for each seed, with its share of the time and a generator of its own. */
+void search_each_seed(struct search *search, void (*run)(struct search *, struct generator *));
 
 /* Runs the script as given, and then with its stalls at every other position. */
 void search_replay(struct search *search, const struct script *script);

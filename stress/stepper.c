@@ -92,12 +92,17 @@ static bool is_near(uintptr_t address, uintptr_t other)
     return address - other + RADIUS < 2 * RADIUS;
 }
 
+static bool is_on_mutex(struct access access)
+{
+    return access.base - (uintptr_t)stage.mutex < stage.impl->mutex_size;
+}
+
 /* Most accesses are spills to the thread's own stack. A few of those are to a waiter's node, which
- * others see, so they are only made rarer. The mutex is usually the better tested half. */
+ * others see, so they are only made rarer. So are those to the mutex, mostly its fast path. */
 static int weight_of(struct access access, uintptr_t stack)
 {
     bool plain = access.kind == ACCESS_PLAIN;
-    if (access.base - (uintptr_t)stage.mutex < stage.impl->mutex_size)
+    if (is_on_mutex(access))
         return TRACE_MAX_WEIGHT / (plain ? 6 : 3);
     if (is_near(access.base, stack) || !access.base)
         return plain ? 1 : TRACE_MAX_WEIGHT;
@@ -117,8 +122,9 @@ static void record(const greg_t *registers)
     for (int i = 0; i < trace->count; i++)
         hit += trace->at[i].address == address;
     if (hit <= MAX_HITS && trace->count < TRACE_MAX)
-        trace->at[trace->count++] = (struct sighting){
-            address, hit, weight_of(access, registers[REG_RSP]), PEEK(history->count)};
+        trace->at[trace->count++] =
+            (struct sighting){address, hit, weight_of(access, registers[REG_RSP]),
+                              is_on_mutex(access), PEEK(history->count)};
 }
 
 /* A trap with SIGTRAP blocked kills the process, and a new thread would inherit the flag. */

@@ -16,6 +16,7 @@ struct trace {
         uintptr_t address;
         uint8_t hit;
         uint8_t weight; /* up to TRACE_MAX_WEIGHT: how likely it is that a stall here matters */
+        bool on_mutex;
         uint16_t steps; /* how many steps of the script had been issued by then */
     } at[TRACE_MAX];
 };

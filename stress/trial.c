@@ -66,7 +66,7 @@ static void set_up(void)
     if (outcome == MAP_FAILED || captured < 0)
         die_errno("cannot make shared memory");
     sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-    signal(SIGCHLD, SIG_DFL);
+
     signal(SIGALRM, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -141,8 +141,10 @@ static void explain_death(const struct condlab_impl *impl)
 const struct outcome *trial_run(const struct script *script, const struct condlab_impl *impl,
                                 uint64_t seed)
 {
-    if (!outcome)
+    static pid_t owner; /* a job that was forked off needs memory of its own */
+    if (owner != getpid())
         set_up();
+    owner = getpid();
     struct history *history = &outcome->history;
     memset(history->calls, 0, PEEK(history->count) * sizeof *history->calls);
     memset(outcome, 0, offsetof(struct outcome, history.calls));

@@ -8,7 +8,7 @@
 
 static int64_t tick_ns; /* 0 while time is real */
 static int64_t realtime_ahead;
-static _Atomic int64_t monotonic_ns;
+static _Atomic int64_t monotonic_ns, jumped_ns;
 static _Thread_local bool joined;
 
 void vclock_start(int64_t tick)
@@ -30,11 +30,19 @@ int64_t vclock_now(clockid_t clock)
     return PEEK(monotonic_ns) + (clock == CLOCK_REALTIME ? realtime_ahead : 0);
 }
 
+int64_t vclock_latest(void)
+{
+    int64_t now = vclock_now(CLOCK_MONOTONIC);
+    return now + PEEK(jumped_ns);
+}
+
 void vclock_advance_to(int64_t monotonic)
 {
     int64_t behind = monotonic - PEEK(monotonic_ns);
-    if (behind > 0)
+    if (behind > 0) {
+        BUMP(jumped_ns, behind);
         BUMP(monotonic_ns, behind);
+    }
 }
 
 #if CAN_STEP

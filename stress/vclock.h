@@ -15,6 +15,10 @@ void vclock_join(void);
 /* What the threads that joined would read now. */
 int64_t vclock_now(clockid_t clock);
 
+/* The latest time that a thread could believe it is. One that also reads a clock which did not
+ * jump, such as the cycle counter, may count each jump twice. */
+int64_t vclock_latest(void);
+
 /* Moves the clock forward to `monotonic`, unless it is there already. */
 void vclock_advance_to(int64_t monotonic);
 

@@ -26,6 +26,8 @@ static const char *const advice_by_origin[] = {
 static const char undecided_advice[] =
     "Some scripts neither ended nor came to rest in 30 seconds. The machine may be overloaded, or "
     "a thread blocks in a system call that condlab-stress does not know.";
+static const char intercepted_advice[] =
+    "ThreadSanitizer intercepts libc's mutex and condvar, and does not check their code.";
 static const char cut_short_advice[] = "Give it more --time, to try every stall position.";
 
 /* Absolute, so that the script replays from any folder. */
@@ -142,6 +144,8 @@ void verdict_reach(struct verdict *verdict, struct search *search, const struct 
     } else if (search->undecided || search->cut_short) {
         verdict->result = INCONCLUSIVE;
         verdict->advice = search->undecided ? undecided_advice : cut_short_advice;
+    } else if (UNDER_TSAN && search->entry->origin == IMPL_LIBC) {
+        verdict->advice = intercepted_advice;
     }
     verdict->summary = summarise(verdict, search, options);
     print_verdict(verdict);

@@ -1,0 +1,78 @@
+/* Runs a search in several processes at once, each with its own stream of the seed. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "search.h"
+#include "support/cli.h"
+#include "support/progress.h"
+
+struct team {
+    _Atomic bool found;
+    struct search searches[];
+};
+
+static void start_job(struct team *team, int job, void (*run)(struct search *))
+{
+    pid_t child = fork();
+    if (child < 0)
+        die_errno("cannot start a process");
+    if (child > 0)
+        return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct search *search = &team->searches[job];
+    search->job = job;
+    search->found_by_any = &team->found;
+    run(search);
+    progress_clear();
+    _exit(EXIT_FINE);
+}
+
+static void await_job(void)
+{
+    int status;
+    while (wait(&status) < 0)
+        if (errno != EINTR)
+            die_errno("cannot wait for a search");
+    if (WIFSIGNALED(status))
+        die("a search was ended from outside: %s", strsignal(WTERMSIG(status)));
+    if (WEXITSTATUS(status) != EXIT_FINE)
+        exit(EXIT_CANNOT); /* it has said why */
+}
+
+static void add_up(struct search *total, const struct search *part)
+{
+    total->scripts += part->scripts;
+    total->stalls += part->stalls;
+    total->undecided += part->undecided;
+    for (int i = 0; i < SEARCH_TABLE_SIZE; i++)
+        total->stalled_at[i] |= part->stalled_at[i];
+    if (total->found || (!part->found && part->seed < total->seed))
+        return;
+    total->seed = part->seed;
+    total->found = part->found;
+    total->script = part->script;
+    memcpy(&total->outcome, &part->outcome, sizeof part->outcome);
+}
+
+void search_in_parallel(struct search *search, int jobs, void (*run)(struct search *))
+{
+    size_t size = sizeof(struct team) + jobs * sizeof *search;
+    struct team *team = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (team == MAP_FAILED)
+        die_errno("cannot make shared memory");
+    fflush(NULL);
+    for (int job = 0; job < jobs; job++) {
+        memcpy(&team->searches[job], search, offsetof(struct search, script));
+        start_job(team, job, run);
+    }
+    for (int job = 0; job < jobs; job++)
+        await_job();
+    for (int job = 0; job < jobs; job++)
+        add_up(search, &team->searches[job]);
+    munmap(team, size);
+}
