@@ -82,8 +82,8 @@ static void pace(const struct step *step)
 {
     if (!free_running || step->op > OP_DESTROY || step->op == OP_WAIT)
         return;
-    for (uint32_t yields = rng_below(&self->jitter, 16); yields && PEEK(unnotified) <= 0; yields--)
-        sched_yield();
+    for (uint32_t naps = rng_below(&self->jitter, 4); naps && PEEK(unnotified) <= 0; naps--)
+        sleep_until_ns(now_ns() + 10 * MICROSECOND);
     if (step->op != OP_SIGNAL || BUMP(unnotified, -1) <= 0)
         POKE(unnotified, 0);
 }

@@ -12,8 +12,8 @@ struct actor {
     pthread_t thread;
     _Atomic int tid;
     _Atomic uint32_t assigned, completed; /* counts of calls */
-    _Atomic(struct call *) call;          /* the latest that it started */
     _Atomic bool keeps_mutex;             /* from a lock step to an unlock step */
+    _Atomic(struct call *) call;          /* the latest that it started */
     struct stepper stepper;
     struct rng jitter;
 };

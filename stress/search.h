@@ -36,7 +36,7 @@ void search_explore(struct search *search);
 void search_each_seed(struct search *search, void (*run)(struct search *, struct generator *));
 
 /* Runs the script as given, and then with its stalls at every other position. */
-void search_replay(struct search *search, const struct script *script);
+void search_replay(struct search *search, const struct script *given);
 
 /* Makes the script that was found shorter and plainer, while it still fails in the same way. */
 void search_shrink(struct search *search);

@@ -57,6 +57,21 @@ static void on_interrupt(int signal)
     (void)signal;
 }
 
+/* Beside busy processes, short time slices get a woken thread the CPU sooner. Kernels before 6.12
+ * ignore the request. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline, period;
+    } attributes = {
+        .size = sizeof attributes, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = 100000};
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 /* Once, for all children to inherit. */
 static void set_up(void)
 {
@@ -73,6 +88,7 @@ static void set_up(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_TIMERSLACK, 1);
+    ask_for_short_slices();
     stepper_install(&outcome->history, &outcome->trace);
 }
 
@@ -171,10 +187,10 @@ const struct outcome *trial_run(const struct script *script, const struct condla
     return outcome;
 }
 
-int outcome_stalls(const struct outcome *of)
+int outcome_stalls(const struct outcome *result)
 {
     int stalls = 0;
-    for (int i = 0; i < PEEK(of->history.count); i++)
-        stalls += PEEK(of->history.calls[i].stalled) != 0;
+    for (int i = 0; i < PEEK(result->history.count); i++)
+        stalls += PEEK(result->history.calls[i].stalled) != 0;
     return stalls;
 }

@@ -22,6 +22,6 @@ const struct outcome *trial_run(const struct script *script, const struct condla
                                 uint64_t seed);
 
 /* How many of the script's stalls were reached. */
-int outcome_stalls(const struct outcome *outcome);
+int outcome_stalls(const struct outcome *result);
 
 #endif
