@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 
+#include "handover.h"
 #include "stage.h"
 #include "support/cli.h"
 #include "support/clock.h"
@@ -143,11 +144,14 @@ static void do_wait(struct act *act)
     last_wait = call;
     BUMP(unnotified, 1);
     POKE(mutex_holder, 0);
+    uint64_t mark = handover_mark();
     history_stamp(history, &call->begin);
     stepper_call(&self->stepper, call->step.token ? enter_wait_cancellable : entry, act,
                  stage_stack(index));
     POKE(call->ended_at, vclock_latest());
     POKE(call->result, act->result);
+    if (stage.wakeups_publish && act->result == 0)
+        handover_receive(mark);
     now_holding(call);
     history_stamp(history, &call->end);
     stage_bury_stack(index);
@@ -156,9 +160,11 @@ static void do_wait(struct act *act)
 
 static void stamped(void (*entry)(void *), struct act *act)
 {
+    handover_begin(act->call - history->calls);
     history_stamp(history, &act->call->begin);
     invoke(entry, act);
     history_stamp(history, &act->call->end);
+    handover_end(act->call - history->calls);
 }
 
 static void notify(void (*entry)(void *), struct act *act)

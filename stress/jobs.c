@@ -1,5 +1,6 @@
 /* Runs a search in several processes at once, each with its own stream of the seed. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,13 +17,15 @@ struct team {
     struct search searches[];
 };
 
-static void start_job(struct team *team, int job, void (*run)(struct search *))
+static pid_t start_job(struct team *team, int job, void (*run)(struct search *))
 {
     pid_t child = fork();
     if (child < 0)
         die_errno("cannot start a process");
     if (child > 0)
-        return;
+        return child;
+    if (job > 0) /* what stops one job stops all, and is said once */
+        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct search *search = &team->searches[job];
     search->job = job;
@@ -32,14 +35,16 @@ static void start_job(struct team *team, int job, void (*run)(struct search *))
     _exit(EXIT_FINE);
 }
 
-static void await_job(void)
+static void await_job(pid_t child, int job)
 {
     int status;
-    while (wait(&status) < 0)
+    while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
             die_errno("cannot wait for a search");
     if (WIFSIGNALED(status))
         die("a search was ended from outside: %s", strsignal(WTERMSIG(status)));
+    if (WEXITSTATUS(status) != EXIT_FINE && job > 0)
+        die("job %d was refused a thread, a process or memory; try fewer --jobs", job + 1);
     if (WEXITSTATUS(status) != EXIT_FINE)
         exit(EXIT_CANNOT); /* it has said why */
 }
@@ -65,13 +70,15 @@ void search_in_parallel(struct search *search, int jobs, void (*run)(struct sear
     struct team *team = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (team == MAP_FAILED)
         die_errno("cannot make shared memory");
+    pid_t *children = allocate(jobs, sizeof *children);
     fflush(NULL);
     for (int job = 0; job < jobs; job++) {
         memcpy(&team->searches[job], search, offsetof(struct search, script));
-        start_job(team, job, run);
+        children[job] = start_job(team, job, run);
     }
     for (int job = 0; job < jobs; job++)
-        await_job();
+        await_job(children[job], job);
+    free(children);
     for (int job = 0; job < jobs; job++)
         add_up(search, &team->searches[job]);
     munmap(team, size);

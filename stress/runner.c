@@ -187,13 +187,13 @@ static void close_down(struct run *run)
     take_step(run, (struct step){.op = OP_TEAR_DOWN, .thread = CLOSER});
 }
 
-void run_script(const struct script *script, const struct condlab_impl *impl, uint64_t seed,
+void run_script(const struct script *script, const struct impl_entry *entry, uint64_t seed,
                 struct outcome *outcome)
 {
     struct run run = {script, outcome, &outcome->history, now_ns(), {seed}};
     if (!script->free_running)
         vclock_start(script->tick_us * MICROSECOND);
-    stage_set_up(script, impl);
+    stage_set_up(script, entry);
     actors_start(script, run.history, rng_next(&run.rng));
     if ((script->free_running ? run_freely(&run) : run_step_by_step(&run)) && let_go(&run))
         close_down(&run);

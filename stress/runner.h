@@ -11,7 +11,7 @@
 #define INTERRUPT_SIGNAL SIGUSR1
 
 /* Once in a process, which must then exit: its threads are left as they are. */
-void run_script(const struct script *script, const struct condlab_impl *impl, uint64_t seed,
+void run_script(const struct script *script, const struct impl_entry *entry, uint64_t seed,
                 struct outcome *outcome);
 
 #endif

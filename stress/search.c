@@ -24,7 +24,7 @@ const struct outcome *search_try(struct search *search, const struct script *scr
                       search->deadline - now, search->entry->label);
 
     const struct outcome *outcome =
-        trial_run(script, search->entry->impl, search->seed + search->scripts);
+        trial_run(script, search->entry, search->seed + search->scripts);
     search->scripts++;
     search->stalls += outcome_stalls(outcome);
     search->undecided += !outcome->decided;

@@ -37,7 +37,7 @@ static bool adopt_candidate(struct shrinker *shrinker)
         return false;
     script_name_threads(candidate);
     while (misses && now_ns() < shrinker->deadline) {
-        const struct outcome *outcome = trial_run(candidate, search->entry->impl, misses);
+        const struct outcome *outcome = trial_run(candidate, search->entry, misses);
         if (outcome->finding.fault != search->outcome.finding.fault) {
             misses--;
         } else if (--failures == 0 || outcome->spinning) { /* a spin takes long to judge */

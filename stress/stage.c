@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "registry.h"
 #include "support/cli.h"
 
 enum { STACK_SIZE = 128 << 10 };
@@ -39,9 +38,12 @@ static bool contains(const struct region *region, const void *address)
     return (uintptr_t)address - (uintptr_t)region->start < region->slots * region->slot_size;
 }
 
-void stage_set_up(const struct script *script, const struct condlab_impl *impl)
+void stage_set_up(const struct script *script, const struct impl_entry *entry)
 {
+    const struct condlab_impl *impl = entry->impl;
     stage = (struct stage){.impl = impl, .mutex = impl_alloc(impl->mutex_size), .conds = 1};
+    stage.wakeups_publish =
+        entry->origin == IMPL_OURS && !(impl->contract & CONDLAB_MAY_WAKE_SPURIOUSLY);
     impl->mutex_init(stage.mutex);
     for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
         stage.conds += step->op == OP_DESTROY;

@@ -4,9 +4,11 @@
 #define STRESS_STAGE_H
 
 #include "oracle.h"
+#include "registry.h"
 
 struct stage {
     const struct condlab_impl *impl;
+    bool wakeups_publish; /* see handover.h */
     void *mutex;
     void *tokens[SCRIPT_MAX_TOKENS + 1]; /* NULL for those that the script does not use */
     int conds;                           /* one, and a fresh one for each destroy step */
@@ -15,7 +17,7 @@ struct stage {
 extern struct stage stage;
 
 /* Maps and initialises all that the script needs. Once in a process. */
-void stage_set_up(const struct script *script, const struct condlab_impl *impl);
+void stage_set_up(const struct script *script, const struct impl_entry *entry);
 
 void *stage_cond(int index);
 void stage_bury_cond(int index);

@@ -196,18 +196,19 @@ static void on_nudge(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    if (registers[REG_RAX] != -EINTR || (uintptr_t)registers[REG_RDI] != PEEK(own->nudge_word) ||
-        !x86_is_syscall((const uint8_t *)registers[REG_RIP] - X86_SYSCALL_SIZE))
-        return;
-    if (PEEK(own->nudge_times_out) && registers[REG_R10]) {
+    uintptr_t word = PEEK(own->nudge_word);
+    bool interrupted = word && (uintptr_t)registers[REG_RDI] == word &&
+                       registers[REG_RAX] == -EINTR &&
+                       x86_is_syscall((const uint8_t *)registers[REG_RIP] - X86_SYSCALL_SIZE);
+    if (interrupted && PEEK(own->nudge_times_out) && registers[REG_R10]) {
         registers[REG_RAX] = -ETIMEDOUT;
-    } else if (PEEK(own->nudge_word)) {
+    } else if (interrupted) {
         registers[REG_RAX] = SYS_futex;
         registers[REG_RIP] -= X86_SYSCALL_SIZE;
     }
     if (PEEK(own->state) == STEPPER_AWAITS_SLEEP) {
         POKE(own->state, STEPPER_ON);
-        registers[REG_EFL] |= PEEK(own->single_steps) ? X86_TRAP_FLAG : 0;
+        registers[REG_EFL] |= own->in_call && PEEK(own->single_steps) ? X86_TRAP_FLAG : 0;
     }
 }
 

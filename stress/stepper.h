@@ -63,7 +63,8 @@ static inline bool stepper_is_stepping(const struct stepper *stepper)
 void stepper_resume(struct stepper *stepper);
 
 /* The thread sleeps in a futex call on `word`. Makes that call time out; or else restarts it,
- * stepped from there on if the stall awaits a sleep. */
+ * stepped from there on if the stall awaits a sleep. Any other sleep (`word` is 0) just gets EINTR.
+ */
 void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word, bool time_out);
 
 #endif

@@ -101,7 +101,7 @@ static void stay_on_this_cpu(void)
     sched_setaffinity(0, sizeof one, &one);
 }
 
-static _Noreturn void be_child(const struct script *script, const struct condlab_impl *impl,
+static _Noreturn void be_child(const struct script *script, const struct impl_entry *entry,
                                uint64_t seed)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
@@ -116,7 +116,7 @@ static _Noreturn void be_child(const struct script *script, const struct condlab
     for (int i = 0; !breakpoints_fatal && i < script->count; i++)
         if (script->steps[i].position.hit)
             breakpoint_prepare(position_address(&script->steps[i].position));
-    run_script(script, impl, seed, outcome);
+    run_script(script, entry, seed, outcome);
     /* Not _exit(), in which a sanitizer may wait for threads that never end. */
     for (;;)
         syscall(SYS_exit_group, 0);
@@ -131,7 +131,7 @@ static void collect_output(void)
 }
 
 /* The process ended before the runner had finished. */
-static void explain_death(const struct condlab_impl *impl)
+static void explain_death(const struct impl_entry *entry)
 {
     int status = outcome->status, killer = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     const char *own = program_invocation_short_name;
@@ -144,7 +144,7 @@ static void explain_death(const struct condlab_impl *impl)
     if (killer == SIGALRM || killer == SIGKILL || killer == SIGTERM || killer == SIGINT)
         return;
     outcome->decided = true;
-    struct finding earlier = oracle_check_returns(&outcome->history, impl->contract);
+    struct finding earlier = oracle_check_returns(&outcome->history, entry->impl->contract);
     if (earlier.fault)
         outcome->finding = earlier;
     else if (!outcome->finding.fault)
@@ -154,7 +154,7 @@ static void explain_death(const struct condlab_impl *impl)
                 : FAULT_CRASH;
 }
 
-const struct outcome *trial_run(const struct script *script, const struct condlab_impl *impl,
+const struct outcome *trial_run(const struct script *script, const struct impl_entry *entry,
                                 uint64_t seed)
 {
     static pid_t owner; /* a job that was forked off needs memory of its own */
@@ -172,7 +172,7 @@ const struct outcome *trial_run(const struct script *script, const struct condla
     if (child < 0)
         die_errno("cannot start a process");
     if (child == 0)
-        be_child(script, impl, seed);
+        be_child(script, entry, seed);
     while (waitpid(child, &outcome->status, 0) < 0)
         if (errno != EINTR)
             die_errno("cannot wait for a script's process");
@@ -180,10 +180,10 @@ const struct outcome *trial_run(const struct script *script, const struct condla
     if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGTRAP &&
         !breakpoints_fatal) {
         breakpoints_fatal = true;
-        return trial_run(script, impl, seed);
+        return trial_run(script, entry, seed);
     }
     if (!outcome->decided)
-        explain_death(impl);
+        explain_death(entry);
     return outcome;
 }
 

@@ -4,6 +4,7 @@
 #define STRESS_TRIAL_H
 
 #include "oracle.h"
+#include "registry.h"
 #include "stepper.h"
 
 struct outcome {
@@ -18,7 +19,7 @@ struct outcome {
 };
 
 /* The outcome is valid until the next trial. `seed` varies the timing of a free-running script. */
-const struct outcome *trial_run(const struct script *script, const struct condlab_impl *impl,
+const struct outcome *trial_run(const struct script *script, const struct impl_entry *entry,
                                 uint64_t seed);
 
 /* How many of the script's stalls were reached. */

@@ -20,3 +20,13 @@ expect 1 condlab-stress random --impl ./crashes.so,ticket --time 2
 has out "  crash: thread"
 has out "ticket: not found in"
 has condlab-failures/mine-random-1.script "impl $(pwd -P)/crashes.so"
+
+# `pthread` is whatever the process runs on, and a finding there can be excused.
+echo 'int pthread_cond_signal(void *cond) { return 0; }' >deaf.c
+expect 0 "$cc" -shared -fPIC deaf.c -o deaf.so
+expect 1 env LD_PRELOAD="$PWD/deaf.so" condlab-stress random --impl pthread --time 60
+expect 0 env LD_PRELOAD="$PWD/deaf.so" condlab-stress random --impl pthread --time 60 \
+    --excuse-others --junit junit.xml
+has out "lost wakeup"
+has junit.xml 'failures="0" errors="0" skipped="1"'
+has condlab-failures/verdicts-random-none-1.json '"advice": "This is in the machine'
