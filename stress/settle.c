@@ -8,7 +8,6 @@
 #include "sleep.h"
 #include "support/cli.h"
 #include "support/clock.h"
-#include "vclock.h"
 
 /* CPU time that marks a spinner: longer than an adaptive spin before parking. */
 #define BRIEF_SPIN (300 * MICROSECOND)
@@ -67,12 +66,11 @@ static enum sleep_kind attend(struct actor *actor, struct sleep sleep)
     if (wait && wait->step.stall == STALL_EARLY && state == STEPPER_ON)
         atomic_compare_exchange_strong(&stepper->state, &state, STEPPER_OFF);
 
-    bool expired =
-        wait && can_time_out(&wait->step) && PEEK(wait->deadline) <= vclock_now(CLOCK_MONOTONIC);
-    bool time_out = sleep.timed && (sleep.futex ? expired || sleep.kind == NAPPING : expired);
+    bool time_out = sleep.timed &&
+                    ((sleep.futex && sleep.kind == NAPPING) || (wait && stepper_is_overdue(wait)));
     if (!time_out && !(wait && state == STEPPER_AWAITS_SLEEP))
         return sleep.kind;
-    stepper_nudge(stepper, PEEK(actor->tid), sleep.futex, time_out);
+    stepper_nudge(stepper, PEEK(actor->tid), sleep.futex);
     return NAPPING;
 }
 

@@ -9,8 +9,7 @@
 #include "support/clock.h"
 #include "vclock.h"
 
-/* The deadlines that scripts do not mean to reach are at least a day away. */
-enum { LONGEST_NAP_SECONDS = 3600, ARGUMENTS = 6 };
+enum { ARGUMENTS = 6 };
 
 enum timeout { UNTIMED, TIMESPEC, MILLISECONDS, ALWAYS_NEAR };
 
@@ -46,22 +45,14 @@ int sleep_open(int tid)
 }
 
 /* Through the kernel, since the thread may have woken and its stack be gone. */
-static int64_t seconds_at(uintptr_t address)
+static struct timespec timespec_at(uintptr_t address)
 {
     static int memory = -1;
     if (memory < 0)
         memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
     struct timespec timeout;
-    return pread(memory, &timeout, sizeof timeout, (off_t)address) == sizeof timeout
-               ? timeout.tv_sec
-               : 0;
-}
-
-static int64_t futex_epoch(uintptr_t operation)
-{
-    if ((operation & ~(uintptr_t)(FUTEX_PRIVATE | FUTEX_REALTIME) & UINT32_MAX) == FUTEX_OP_WAIT)
-        return 0; /* a relative timeout */
-    return vclock_now(operation & FUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC) / SECOND;
+    bool readable = pread(memory, &timeout, sizeof timeout, (off_t)address) == sizeof timeout;
+    return readable ? timeout : (struct timespec){0};
 }
 
 static struct sleep classify(const struct blocking_call *call, const uintptr_t *arguments)
@@ -70,11 +61,11 @@ static struct sleep classify(const struct blocking_call *call, const uintptr_t *
     bool futex = call->number == SYS_futex, timed = call->timeout != UNTIMED, near = timed;
     if (call->timeout == TIMESPEC) {
         timed = timeout != 0;
-        near = timed &&
-               seconds_at(timeout) < (futex ? futex_epoch(arguments[1]) : 0) + LONGEST_NAP_SECONDS;
+        near = timed && vclock_nap_left(futex ? arguments[1] : FUTEX_OP_WAIT,
+                                        timespec_at(timeout)) < LONGEST_NAP;
     } else if (call->timeout == MILLISECONDS) {
         timed = (int)timeout >= 0;
-        near = timed && (int)timeout / 1000 < LONGEST_NAP_SECONDS;
+        near = timed && (int)timeout * MILLISECOND < LONGEST_NAP;
     }
     return (struct sleep){near ? NAPPING : SLEEPING, timed, futex ? arguments[0] : 0};
 }

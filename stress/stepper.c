@@ -8,6 +8,7 @@
 #include "breakpoint.h"
 #include "modules.h"
 #include "stage.h"
+#include "vclock.h"
 #include "x86.h"
 
 enum {
@@ -64,10 +65,15 @@ void stepper_resume(struct stepper *stepper)
         futex_wake_all(&stepper->state);
 }
 
-void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word, bool time_out)
+bool stepper_is_overdue(const struct call *wait)
+{
+    return can_time_out(&wait->step) && PEEK(wait->deadline) <= vclock_now(CLOCK_MONOTONIC);
+}
+
+void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word)
 {
     POKE(stepper->nudge_word, word);
-    POKE(stepper->nudge_times_out, time_out);
+
     if (CAN_STEP)
         signal_thread(tid, NUDGE_SIGNAL);
 }
@@ -191,7 +197,20 @@ static void on_trap(int signal, siginfo_t *info, void *context)
         abort(); /* the code's own trap */
 }
 
-/* The thread may have woken since it was seen asleep, so the handler checks where it is. */
+/* For a futex call. A nap is cut short, and the clock moved to its end. */
+static bool times_out(const greg_t *registers)
+{
+    const struct timespec *timeout = (const struct timespec *)registers[REG_R10];
+    if (!timeout)
+        return false;
+    int64_t left = vclock_nap_left(registers[REG_RSI], *timeout);
+    if (left < LONGEST_NAP)
+        vclock_advance_to(vclock_now(CLOCK_MONOTONIC) + left);
+    return left < LONGEST_NAP || stepper_is_overdue(own->call);
+}
+
+/* The thread may have woken since it was seen asleep, and even be in its next wait. So it decides
+ * here, by itself. */
 static void on_nudge(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
@@ -200,7 +219,7 @@ static void on_nudge(int signal, siginfo_t *info, void *context)
     bool interrupted = word && (uintptr_t)registers[REG_RDI] == word &&
                        registers[REG_RAX] == -EINTR &&
                        x86_is_syscall((const uint8_t *)registers[REG_RIP] - X86_SYSCALL_SIZE);
-    if (interrupted && PEEK(own->nudge_times_out) && registers[REG_R10]) {
+    if (interrupted && times_out(registers)) {
         registers[REG_RAX] = -ETIMEDOUT;
     } else if (interrupted) {
         registers[REG_RAX] = SYS_futex;

@@ -28,9 +28,7 @@ struct stepper {
     _Atomic bool single_steps; /* rather than run to a breakpoint */
     _Atomic int resumed_below; /* calls before this one stall no more */
 
-    /* What the thread is to do when it is nudged out of the futex call on `nudge_word`. */
     _Atomic uintptr_t nudge_word;
-    _Atomic bool nudge_times_out;
 
     /* Only the thread itself uses the rest. */
     struct call *call;
@@ -62,9 +60,12 @@ static inline bool stepper_is_stepping(const struct stepper *stepper)
 /* Ends the thread's stall, and calls off those of its steps so far. */
 void stepper_resume(struct stepper *stepper);
 
-/* The thread sleeps in a futex call on `word`. Makes that call time out; or else restarts it,
- * stepped from there on if the stall awaits a sleep. Any other sleep (`word` is 0) just gets EINTR.
- */
-void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word, bool time_out);
+/* Whether the virtual clock has passed the wait's deadline. */
+bool stepper_is_overdue(const struct call *wait);
+
+/* The thread sleeps in a futex call on `word`. That call times out if the wait is overdue or the
+ * call is a nap, and otherwise restarts; any other sleep (`word` is 0) gets EINTR. A stall that
+ * awaits a sleep begins. */
+void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word);
 
 #endif

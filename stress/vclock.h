@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "support/clock.h"
+
 /* From now on time stands still, except that each reading moves it by `tick` ns. */
 void vclock_start(int64_t tick);
 
@@ -18,6 +20,12 @@ int64_t vclock_now(clockid_t clock);
 /* The latest time that a thread could believe it is. One that also reads a clock which did not
  * jump, such as the cycle counter, may count each jump twice. */
 int64_t vclock_latest(void);
+
+/* The deadlines that scripts do not mean to reach yet are about a day away, or more. */
+#define LONGEST_NAP (3600 * SECOND)
+
+/* How long a futex call with this operation and timeout has to go, from 0 to LONGEST_NAP. */
+int64_t vclock_nap_left(uintptr_t operation, struct timespec timeout);
 
 /* Moves the clock forward to `monotonic`, unless it is there already. */
 void vclock_advance_to(int64_t monotonic);
