@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mutex.h"
+#include "wake.h"
 
 gocond_chan_t *gocond_chan_new(size_t element_size, size_t capacity)
 {

@@ -91,7 +91,6 @@ int gocond_wait_cancellable(gocond_t *public, gocond_chan_t *done, const struct 
     enum outcome outcome = waiter_await(&waiter, &cond->list, deadline_ns(deadline));
     if (outcome != NOTIFIED)
         gocond_list_withdraw(&cond->list, &waiter);
-    /* Before the relock, which may use the node again and so let a late close decide it anew. */
     if (done)
         gocond_chan_unwatch(done, &watch);
     relock(locker, &waiter);

@@ -1,21 +1,25 @@
-/* A mutex in one word: three flags, and a pointer to the newest of its sleeping waiters.
+/* A mutex in one word: four flags, and a pointer to the newest of its sleeping waiters.
  *
  * Anyone may push a waiter, with a compare-and-swap. Only the holder reads or changes the queue
  * behind that pointer, so the mutex is its own queue's lock. An unlock wakes the oldest waiter
  * unless that one is already awake. It competes with running threads, which is what makes the mutex
- * fast, and stays queued until it wins. If it keeps losing, the lock is handed to it.
+ * fast, and stays queued until it wins. If it keeps losing, the lock is handed to it. A queue is
+ * never left unattended: while it has a waiter, LOCKED or WAKING is set.
  *
- * A queue is never left unattended: while it has a waiter, LOCKED or WAKING is set. */
+ * While nobody sleeps for the lock, the pointer may instead hold a Cond's notified sleepers, whose
+ * wakeups are put off until the unlock so that they do not run into a held lock. */
 #include "mutex.h"
 
 #include "annotate.h"
 #include "policy.h"
+#include "wake.h"
 
 enum {
     LOCKED = 1,
     WAKING = 2,   /* the oldest waiter is awake. Set wrongly, nobody would ever be woken */
     STARVING = 4, /* only with LOCKED and without WAKING: unlock must hand over to the oldest */
-    FLAGS = 7,
+    DEFERRED = 8, /* only with LOCKED alone: the pointer is to notified sleepers, not to a queue */
+    FLAGS = 15,
 };
 
 /* How long the oldest waiter may go on losing. A handover idles the lock for a whole wakeup, some
@@ -49,6 +53,18 @@ static bool publish(struct mutex *mutex, uintptr_t expected, uintptr_t desired)
                                                    memory_order_release, memory_order_relaxed);
 }
 
+/* Like publish(), but whoever takes deferred sleepers out of the word wakes them. */
+static bool replace(struct mutex *mutex, uintptr_t expected, uintptr_t desired)
+{
+    /* Release, as in publish(). Acquire: pairs with gocond_mutex_defer(), for the sleepers. */
+    if (!atomic_compare_exchange_strong_explicit(&mutex->word, &expected, desired,
+                                                 memory_order_acq_rel, memory_order_relaxed))
+        return false;
+    if (expected & DEFERRED)
+        gocond_wake_sleepers(newest_of(expected));
+    return true;
+}
+
 /* Acquire: pairs with publish() in the last unlock. */
 static bool try_acquire(struct mutex *mutex)
 {
@@ -63,13 +79,12 @@ static bool spin_to_acquire(struct mutex *mutex, struct patience patience)
     return true;
 }
 
-/* Pushes the chain that runs along `next` from `newest` to `last`, if the word is still `word`. */
-static bool push(struct mutex *mutex, uintptr_t word, struct waiter *newest, struct waiter *last,
-                 uintptr_t flags)
+/* Queues `self`, if the word is still `word`. Deferred sleepers make way, by waking early. */
+static bool push(struct mutex *mutex, uintptr_t word, struct waiter *self)
 {
-    last->next = newest_of(word);
-    last->oldest = last->next ? NULL : last;
-    return publish(mutex, word, (uintptr_t)newest | (word & FLAGS) | flags);
+    self->next = word & DEFERRED ? NULL : newest_of(word);
+    self->oldest = self->next ? NULL : self;
+    return replace(mutex, word, (uintptr_t)self | (word & FLAGS & ~DEFERRED));
 }
 
 /* For the holder. Pushers link only towards older nodes. This adds the links back, and notes the
@@ -136,7 +151,7 @@ static OUT_OF_LINE void lock_contended(struct mutex *mutex, struct patience pati
     struct waiter self = {0};
     while (!try_acquire(mutex)) {
         uintptr_t word = peek(mutex);
-        if ((word & LOCKED) && push(mutex, word, &self, &self, 0)) {
+        if ((word & LOCKED) && push(mutex, word, &self)) {
             gocond_waiter_sleep(&self, CLOCK_MONOTONIC, NO_DEADLINE);
             acquire_as_oldest(mutex, &self);
             return;
@@ -150,8 +165,8 @@ static OUT_OF_LINE void unlock_contended(struct mutex *mutex)
         uintptr_t word = load_queue(mutex);
         if (!(word & LOCKED))
             gocond_misuse("unlock of an unlocked mutex");
-        if (!newest_of(word) || (word & WAKING)) {
-            if (publish(mutex, word, word - LOCKED))
+        if (!newest_of(word) || (word & (WAKING | DEFERRED))) {
+            if (replace(mutex, word, word & DEFERRED ? 0 : word - LOCKED))
                 return;
             continue;
         }
@@ -192,39 +207,18 @@ void gocond_mutex_unlock(gocond_mutex_t *public)
 
 void gocond_mutex_relock(struct waiter *waiter)
 {
-    struct mutex *mutex = waiter->relock;
-    if (waiter->on_mutex)
-        acquire_as_oldest(mutex, waiter);
-    else
-        lock_contended(mutex, patience_for_relock());
-    annotate_acquire(mutex);
+    wake_followers(waiter);
+    lock_contended(waiter->relock, patience_for_relock());
+    annotate_acquire(waiter->relock);
 }
 
-/* The mutex is still alive: these waiters have yet to lock it. */
-static void adopt(struct mutex *mutex, struct waiter *newest, struct waiter *last)
+bool gocond_mutex_defer(struct mutex *mutex, struct waiter *newest, struct waiter *last)
 {
-    uintptr_t word;
-    do
-        word = peek(mutex);
-    while (!push(mutex, word, newest, last, word ? 0 : WAKING));
-    if (!word)
-        gocond_waiter_release(last); /* no unlock is coming that would */
-}
-
-void gocond_wake(struct waiter *notified)
-{
-    struct waiter *newest = NULL, *last = NULL;
-    for (struct waiter *waiter; (waiter = queue_pop(&notified));) {
-        if (!waiter->relock || !waiter_is_asleep(waiter)) {
-            gocond_waiter_release(waiter);
-            continue;
-        }
-        annotate_release(waiter); /* the thread that releases it may be another */
-        waiter->on_mutex = true;
-        waiter->next = newest;
-        newest = waiter;
-        last = last ? last : waiter;
+    for (uintptr_t word; (word = peek(mutex)) == LOCKED || (word & DEFERRED);) {
+        last->next = newest_of(word);
+        if (publish(mutex, word, (uintptr_t)newest | LOCKED | DEFERRED))
+            return true;
     }
-    if (newest)
-        adopt(newest->relock, newest, last);
+    last->next = NULL;
+    return false;
 }

@@ -11,11 +11,11 @@ struct __attribute__((may_alias)) mutex {
 
 extern const gocond_locker_ops_t gocond_mutex_ops;
 
-/* Ends the waits of a queue of notified waiters. Sleepers that will lock a mutex next (the same
- * one, if several do) move to that mutex's queue instead, to be woken when they can have it. */
-void gocond_wake(struct waiter *notified);
+/* Leaves a chain of notified sleepers, linked by `next` from `newest` to `last`, for the next
+ * unlock to wake. False if no unlock is due, or it has lockers to wake. */
+bool gocond_mutex_defer(struct mutex *mutex, struct waiter *newest, struct waiter *last);
 
-/* Locks `waiter->relock` after a wait, wherever gocond_wake() left the waiter. */
+/* Locks `waiter->relock` after a wait. */
 void gocond_mutex_relock(struct waiter *waiter);
 
 #endif

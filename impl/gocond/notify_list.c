@@ -1,8 +1,8 @@
 #include "notify_list.h"
 
 #include "annotate.h"
-#include "mutex.h"
 #include "policy.h"
+#include "wake.h"
 
 enum { RETIRING = 1 }; /* in `departed`: someone sleeps on that word */
 
@@ -165,6 +165,7 @@ static OUT_OF_LINE void signal_locked(struct notify_list *list)
     if (notified ? !notified->ticketless : notify != next_ticket(list))
         notify += TICKET;
     unlock_list(list, notify);
+    gocond_policy_note(NOTIFIED_SOMEBODY);
     gocond_wake(notified);
 }
 
@@ -191,8 +192,10 @@ static inline bool notify_unqueued(struct notify_list *list, bool all)
             return false;
         /* Release: pairs with load_state(). The list may be freed straight after. */
         if (atomic_compare_exchange_weak_explicit(&list->state, &state, all ? wait : state + TICKET,
-                                                  memory_order_release, memory_order_relaxed))
+                                                  memory_order_release, memory_order_relaxed)) {
+            gocond_policy_note(NOTIFIED_SOMEBODY);
             return true;
+        }
     }
 }
 

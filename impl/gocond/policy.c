@@ -1,6 +1,12 @@
-/* Spin, then yield, then sleep; and skip what has lately not paid off. */
+/* A waiter stays awake for as long as that has lately been cheaper than sleeping. It spins if its
+ * CPU is its own, and yields if other waiters need that CPU. It learns three things from outcomes:
+ * whether staying awake pays at this site, whether to spin before the first yield, and whether
+ * yields give the CPU away for too long. docs/policy.md has the reasoning.
+ *
+ * All shared state here is a hint, so all accesses are relaxed. */
 #include "policy.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -8,64 +14,252 @@
 
 #include "gocond.h"
 
-enum { BUDGET_NS = 10000, SPIN_NS = 1000, YIELD_NS = 1000, MAX_MISSES = 6 };
+#define GET(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define SET(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
 
-static _Thread_local struct {
-    unsigned misses, skips;
+enum {
+    /* Nanoseconds of its own CPU time that a wait may use: about what a sleep and a wakeup cost. */
+    BUDGET_NS = 10000,
+    /* Added if the thread has just woken a sleeper, whose reply must wait for a CPU to power up.
+     * Without it, two threads that have once slept would never catch each other awake. */
+    REPLY_NS = 40000,
+    /* The longest spin between yields: a few of them, so that yields are a small part of it. */
+    SPIN_NS = 2000,
+    /* What a yield to another waiter is charged: the caller's half of a context switch. */
+    YIELD_NS = 500,
+    /* The same for a thread that may use one CPU only. There a second yield means that the threads
+     * run in the wrong order, which only sleeping can change. */
+    CONFINED_YIELD_NS = BUDGET_NS / 3 + 1,
+    /* The loser of a race for a lock stays away this long, so the winner keeps its cache lines. */
+    STAND_BACK_NS = 200,
+    /* Waits on one CPU that come closer than this show threads that take turns quickly. */
+    BRISK_NS = 80000,
+    /* No waiter ran on a CPU for this long after a yield: something else got a whole time slice. */
+    HOGGED_NS = 500000,
+    /* Yielding then stops: briefly, as it may be a one-off, but for longer each time it recurs. */
+    FIRST_BAN_NS = 2000000,
+    BAN_GROWTH = 24,
+    LONGEST_BAN_NS = 1000000000,
+    /* Polls before the first look at the clock, which costs as much as a quick handover saves. */
+    QUICK_POLLS = 8,
+    /* What has failed is retried after at most this many waits, which keeps its cost near 1%. */
+    MOST_SKIPS = 1024,
+    /* One in this many turns in a row in which a thread notifies nobody ends in a sleep. */
+    RESHUFFLE_TURNS = 64,
+};
+
+/* How many waits to sit out after a failure. A success sets `length` back to 0. */
+struct backoff {
+    int16_t skips, length;
+};
+
+static _Thread_local struct thread {
+    bool crowded;           /* its last yield ran another waiter */
+    bool confined;          /* to one CPU, when it last asked */
+    enum notified notified; /* since its last wait */
+    uint32_t dice;
+    struct backoff lead;     /* for spinning although it is crowded */
+    struct backoff sites[8]; /* for staying awake at all */
 } self;
 
-enum { OFF_BY_ENVIRONMENT = 1, OFF_BY_CALL = 2 };
-static atomic_uint switched_off;
+/* When a waiter was last seen on each CPU, and which. Only that CPU touches its line. */
+static struct cpu {
+    _Alignas(128) _Atomic int64_t seen_at;
+    _Atomic(struct thread *) seen;
+} cpus[256];
+
+static struct {
+    _Alignas(128) _Atomic int64_t ban_end;
+    _Atomic int64_t ban_length;
+    atomic_bool off_by_call, off_by_environment;
+} process;
 
 __attribute__((constructor)) static void read_environment(void)
 {
     const char *spin = getenv("GOCOND_SPIN");
-    if (spin && strcmp(spin, "0") == 0)
-        atomic_fetch_or_explicit(&switched_off, OFF_BY_ENVIRONMENT, memory_order_relaxed);
+    SET(process.off_by_environment, spin && strcmp(spin, "0") == 0);
 }
 
 void gocond_allow_spinning(bool allowed)
 {
-    if (allowed)
-        atomic_fetch_and_explicit(&switched_off, ~OFF_BY_CALL, memory_order_relaxed);
-    else
-        atomic_fetch_or_explicit(&switched_off, OFF_BY_CALL, memory_order_relaxed);
+    SET(process.off_by_call, !allowed);
+}
+
+static void back_off(struct backoff *backoff, int growth)
+{
+    int length = backoff->length ? backoff->length * growth : growth / 2;
+    backoff->skips = backoff->length = (int16_t)(length < MOST_SKIPS ? length : MOST_SKIPS);
+}
+
+static bool sits_out(struct backoff *backoff, int waits)
+{
+    bool skipping = backoff->skips > 0;
+    backoff->skips = (int16_t)(skipping ? backoff->skips - waits : 0);
+    return skipping;
+}
+
+static struct backoff *backoff_for(const void *site)
+{
+    return &self.sites[(uintptr_t)site * UINT64_C(0x9e3779b97f4a7c15) >> 61];
+}
+
+static struct cpu *this_cpu(void)
+{
+    return &cpus[(unsigned)sched_getcpu() % (sizeof cpus / sizeof *cpus)];
+}
+
+/* Returns the time since the last waiter was seen there. */
+static int64_t check_in(struct cpu *cpu, int64_t now)
+{
+    int64_t absence = now - GET(cpu->seen_at);
+    SET(cpu->seen_at, now);
+    SET(cpu->seen, &self);
+    return absence;
+}
+
+static bool is_confined(void)
+{
+    cpu_set_t allowed;
+    int saved = errno;
+    bool one = sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
+    errno = saved;
+    return one;
+}
+
+static void ban_yielding(int64_t yielded_at, int64_t now)
+{
+    int64_t end = GET(process.ban_end), length = GET(process.ban_length);
+    if (now < end)
+        return;
+    bool recurred = yielded_at - end < 2 * FIRST_BAN_NS + length / 4;
+    length = recurred && length ? length * BAN_GROWTH : FIRST_BAN_NS;
+    length = length < LONGEST_BAN_NS ? length : LONGEST_BAN_NS;
+    SET(process.ban_length, length);
+    SET(process.ban_end, now + length);
+}
+
+static void yield(struct patience *patience)
+{
+    if (patience->leading)
+        back_off(&self.lead, 4);
+    patience->leading = false;
+
+    int64_t before = patience->now;
+    struct cpu *left = this_cpu();
+    check_in(left, before);
+    sched_yield();
+    int64_t now = patience->now = read_clock(CLOCK_MONOTONIC);
+    struct cpu *cpu = this_cpu();
+    bool crowded = GET(cpu->seen) != &self;
+    if (check_in(cpu, now) > HOGGED_NS && cpu == left)
+        ban_yielding(before, now);
+
+    if (crowded && !self.crowded)
+        self.confined = is_confined();
+    self.crowded = crowded;
+    patience->budget -= crowded && self.confined ? CONFINED_YIELD_NS : YIELD_NS;
+    patience->next_yield = crowded ? now : now + SPIN_NS;
+}
+
+/* Plans a wait for a notification. False if it is to sleep at once. */
+static bool plan(struct patience *patience, struct backoff *backoff, bool banned)
+{
+    enum notified notified = self.notified;
+    self.notified = NOTIFIED_NOBODY;
+
+    /* A site that has failed is retried sooner while the CPU sees many waits, and only then with
+     * yields, each of which may cost a time slice. */
+    if (backoff->length) {
+        bool brisk = check_in(this_cpu(), patience->now) < BRISK_NS;
+        if (sits_out(backoff, brisk ? 4 : 1))
+            return false;
+        if (!brisk)
+            patience->next_yield = NO_DEADLINE;
+    }
+    if (!self.crowded || banned || patience->next_yield == NO_DEADLINE) {
+        patience->budget += notified == NOTIFIED_SLEEPER ? REPLY_NS : 0;
+        return true;
+    }
+
+    /* Yields keep threads in a fixed order, which may wake this one for nothing on every lap. */
+    self.dice = self.dice * 1664525 + (uint32_t)patience->now;
+    if (notified == NOTIFIED_NOBODY && self.dice < UINT32_MAX / RESHUFFLE_TURNS)
+        return false;
+    patience->leading = !sits_out(&self.lead, 1);
+    if (!patience->leading)
+        patience->next_yield = patience->now;
+    return true;
+}
+
+/* Polls grow apart, so that many waiters do not swamp the cache line that they watch. */
+static void pause_between_polls(const struct patience *patience)
+{
+    int64_t waited = patience->now - patience->start;
+    int64_t pause = patience->site ? waited / 8 : waited + (patience->lost ? STAND_BACK_NS : 0);
+    int64_t until = patience->now + (pause < SPIN_NS ? pause : SPIN_NS);
+    do
+        cpu_relax();
+    while (pause > 50 && read_clock(CLOCK_MONOTONIC) < until); /* a reading takes about that */
+}
+
+static bool may_poll_quickly(const struct patience *patience, const struct backoff *backoff)
+{
+    if (!backoff)
+        return patience->polls == 1 && !patience->lost;
+    return patience->polls <= QUICK_POLLS && !self.crowded && !backoff->length;
 }
 
 bool gocond_patience_wait(struct patience *patience)
 {
-    if (atomic_load_explicit(&switched_off, memory_order_relaxed))
+    if (GET(process.off_by_call) || GET(process.off_by_environment))
         return false;
-    if (patience->rounds++ == 0 && patience->site && self.skips) {
-        self.skips--;
-        return false;
-    }
-    int64_t now = read_clock(CLOCK_MONOTONIC);
-    if (patience->rounds == 1)
-        patience->last_seen = patience->last_yield = now;
-    patience->spent += now - patience->last_seen;
-    patience->last_seen = now;
-    if (now >= patience->deadline)
-        return false;
-    if (patience->spent > BUDGET_NS) {
-        if (patience->site) {
-            self.misses += self.misses < MAX_MISSES;
-            self.skips = (1u << self.misses) - 2;
-        }
-        return false;
-    }
-    if (now - patience->last_yield < SPIN_NS) {
+    struct backoff *backoff = patience->site ? backoff_for(patience->site) : NULL;
+    patience->polls++;
+    if (may_poll_quickly(patience, backoff)) {
         cpu_relax();
         return true;
     }
-    sched_yield();
-    patience->spent += YIELD_NS;
-    patience->last_seen = patience->last_yield = read_clock(CLOCK_MONOTONIC);
+
+    int64_t now = read_clock(CLOCK_MONOTONIC);
+    bool banned = now < GET(process.ban_end);
+    if (!patience->budget_set) {
+        patience->budget_set = true;
+        patience->budget = BUDGET_NS;
+        patience->start = patience->now = now;
+        patience->next_yield = now + SPIN_NS;
+        if (backoff && !plan(patience, backoff, banned))
+            return false;
+    }
+    patience->budget -= now - patience->now;
+    patience->now = now;
+    if (now >= patience->deadline)
+        return false;
+
+    bool may_yield = !banned && patience->next_yield != NO_DEADLINE;
+    if (patience->budget <= 0) {
+        check_in(this_cpu(), now);
+        /* A failure with yields may only mean that the others were asleep, so it counts less. */
+        if (backoff)
+            back_off(backoff, may_yield ? 2 : 32);
+        return false;
+    }
+    if (may_yield && now >= patience->next_yield)
+        yield(patience);
+    else
+        pause_between_polls(patience);
     return true;
 }
 
-void gocond_patience_rewarded(struct patience *patience)
+void gocond_patience_rewarded(const struct patience *patience)
 {
-    if (patience->rounds)
-        self.misses = 0;
+    if (patience->polls)
+        backoff_for(patience->site)->length = 0;
+    if (patience->leading)
+        self.lead.length = 0;
+}
+
+void gocond_policy_note(enum notified notified)
+{
+    if (notified > self.notified)
+        self.notified = notified;
 }

@@ -10,39 +10,44 @@
 
 #include "system.h"
 
-enum awaited { AWAIT_NOTIFY, AWAIT_RELOCK, AWAIT_LOCK };
-
 struct patience {
-    enum awaited awaited;
-    unsigned rounds;
-    const void *site;
+    const void *site; /* NULL when waiting for a lock */
     int64_t deadline;
-    int64_t spent, last_seen, last_yield;
+    bool lost; /* a race for that lock */
+
+    /* The policy's own. Times are in nanoseconds. */
+    bool budget_set, leading;
+    unsigned polls;
+    int64_t budget, start, now, next_yield;
 };
 
 /* `site` names what is waited for, to learn from earlier waits there. It is never accessed. The
  * deadline is on CLOCK_MONOTONIC. */
 static inline struct patience patience_for_notify(const void *site, int64_t deadline)
 {
-    return (struct patience){.awaited = AWAIT_NOTIFY, .site = site, .deadline = deadline};
+    return (struct patience){.site = site, .deadline = deadline};
 }
 
 /* For a lock that is about to be released, such as the one that a notifier holds. */
 static inline struct patience patience_for_relock(void)
 {
-    return (struct patience){.awaited = AWAIT_RELOCK, .deadline = NO_DEADLINE};
+    return (struct patience){.deadline = NO_DEADLINE};
 }
 
 /* For a lock that another running thread got first. */
 static inline struct patience patience_for_lock(void)
 {
-    return (struct patience){.awaited = AWAIT_LOCK, .deadline = NO_DEADLINE};
+    return (struct patience){.deadline = NO_DEADLINE, .lost = true};
 }
 
 /* Lets a moment pass and returns true; or returns false, if it is time to sleep. */
 bool gocond_patience_wait(struct patience *patience);
 
 /* The notification came in time. */
-void gocond_patience_rewarded(struct patience *patience);
+void gocond_patience_rewarded(const struct patience *patience);
+
+/* Notifiers say whom they reached, which hints at what their next wait will be like. */
+enum notified { NOTIFIED_NOBODY, NOTIFIED_SOMEBODY, NOTIFIED_SLEEPER };
+void gocond_policy_note(enum notified notified);
 
 #endif

@@ -21,7 +21,7 @@ enum {
 };
 
 struct waiter {
-    _Atomic uint32_t state;
+    _Alignas(16) _Atomic uint32_t state; /* the mutex keeps flags in a node's address */
 
     /* The rest belongs to the queue that the node is on, under that queue's lock, or to whoever
      * took it off and has yet to release it. */
@@ -31,10 +31,13 @@ struct waiter {
     uint64_t ticket;
     bool ticketless;
 
-    /* For the mutex. `relock`, if set, is the one that this thread will lock next. */
-    bool on_mutex, granted;
+    /* For a wait that ends by locking a mutex of ours: which, and whom to wake on the way. */
     struct mutex *relock;
+    struct waiter *followers;
+
+    /* For a mutex's own queue. */
     struct waiter *oldest;
+    bool granted;
 };
 
 /* True if this call decided the outcome. */
