@@ -38,14 +38,14 @@ enum {
     HOGGED_NS = 500000,
     /* Yielding then stops: briefly, as it may be a one-off, but for longer each time it recurs. */
     FIRST_BAN_NS = 2000000,
-    BAN_GROWTH = 24,
+    BAN_GROWTH = 64,
     LONGEST_BAN_NS = 1000000000,
     /* Polls before the first look at the clock, which costs as much as a quick handover saves. */
     QUICK_POLLS = 8,
     /* What has failed is retried after at most this many waits, which keeps its cost near 1%. */
     MOST_SKIPS = 1024,
     /* One in this many turns in a row in which a thread notifies nobody ends in a sleep. */
-    RESHUFFLE_TURNS = 64,
+    RESHUFFLE_TURNS = 128,
 };
 
 /* How many waits to sit out after a failure. A success sets `length` back to 0. */

@@ -18,7 +18,8 @@ void gocond_profile_report(struct profile profile, const void *cond);
 
 static inline struct profile profile_begin(void)
 {
-    /* Acquire: pairs with gocond_set_block_hook(), for the data that the hook uses. */
+    /* Acquire: pairs with gocond_set_block_hook(), for the data that the hook uses.
+     * weaken-ok: the stress sets no hook. */
     gocond_block_hook_t hook = atomic_load_explicit(&gocond_block_hook, memory_order_acquire);
     return (struct profile){hook, unlikely(hook) ? read_clock(CLOCK_MONOTONIC) : 0};
 }

@@ -4,9 +4,10 @@
 #include "mutex.h"
 #include "policy.h"
 
-/* How many sleepers one thread wakes. One that woke hundreds would be preempted by them over and
- * over, and a single chain would stall behind each CPU that has to power up. */
-enum { FAN_OUT = 8 };
+/* How many sleepers the notifier wakes, and how many each of those then wakes. A thread that woke
+ * hundreds would be preempted by them over and over, and a single chain would stall behind each CPU
+ * that has to power up. */
+enum { FIRST_GROUP = 8, LATER_GROUPS = 2 };
 
 void gocond_wake_sleepers(struct waiter *newest)
 {
@@ -19,9 +20,10 @@ void gocond_wake_sleepers(struct waiter *newest)
 
     /* Cuts the `next` links into groups, and gives them out along the uncut copy in `prev`. */
     struct waiter self = {.followers = oldest_first}, *leader = oldest_first;
-    int count = 0;
+    int room = FIRST_GROUP;
     for (struct waiter *waiter = oldest_first; waiter; waiter = waiter->prev) {
-        if (++count % FAN_OUT == 0) {
+        if (--room == 0) {
+            room = LATER_GROUPS;
             leader->followers = waiter->next;
             leader = leader->prev;
             waiter->next = NULL;

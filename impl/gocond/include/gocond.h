@@ -18,6 +18,7 @@
  *     can change before the waiter has the Locker back. Every return holds the Locker, and errno
  *     is left alone.
  *  3. Signal and broadcast may be called with or without the Locker, which may be a shared lock.
+ *     What a notifier wrote beforehand is visible to the waiters that it wakes.
  *  4. A wait that reports a timeout or a cancellation has consumed no signal. A timeout never comes
  *     before the deadline.
  *  5. Once every waiter is notified, the Cond may be destroyed and freed, with or without the
@@ -25,8 +26,9 @@
  *     may be freed by whoever locks and unlocks it last, while an earlier unlock is returning.
  *  6. Waiting and waking allocate nothing, and a timeout leaves nothing behind.
  *  7. Spinning is bounded, so there is progress on one CPU and under SCHED_FIFO. The mutex starves
- *     no thread. It wakes its sleepers in turn, so one that is woken and then kept from running
- *     (by a signal handler, or a higher priority) holds up those behind it, as a holder would.
+ *     no thread. Its sleepers wake in turn, and more than eight that a broadcast finds asleep wake
+ *     each other. So one that is woken and then kept from running (by a signal handler, or a higher
+ *     priority) can hold up others, as a holder of the mutex would.
  *  8. Misuse aborts with one line that names it: a copied Cond, unlock of an unlocked mutex,
  *     destroy with waiters, a second close of a channel.
  *

@@ -6,5 +6,5 @@ if(CONDLAB_SANITIZE)
 endif()
 
 foreach(part cond lock chan)
-  condlab_test(gocond-${part} SOURCES ${part}_test.c LIBRARIES test-harness gocond::gocond)
+  condlab_test(gocond-${part} SOURCES ${part}_test.c LIBRARIES test-harness gocond::static)
 endforeach()

@@ -160,6 +160,22 @@ static void destroy_waits_for_a_notified_waiter_that_needs_no_locker_to_leave(vo
     thread_join(&stalled.thread);
 }
 
+/* The waiter's steps are taken by hand, to stop between its timeout and its leaving the list. */
+static void destroy_waits_for_a_waiter_that_has_timed_out(void **state)
+{
+    (void)state;
+    struct notify_list *list = &((struct cond *)&cond)->list;
+    struct waiter late = {0};
+    struct thread destroyer;
+    gocond_list_join(list, &late);
+    assert_true(gocond_waiter_decide(&late, TIMED_OUT));
+    thread_start(&destroyer, destroy, NULL);
+    AWAIT(thread_is_settled(&destroyer));
+    assert_false(GET(destroyer.finished));
+    gocond_list_withdraw(list, &late);
+    thread_join(&destroyer);
+}
+
 static void a_bad_deadline_is_refused_and_a_timeout_keeps_errno(void **state)
 {
     (void)state;
@@ -312,6 +328,7 @@ int main(void)
         TEST(signals_follow_tickets_whatever_the_order_of_sleeping),
         TEST(a_waiter_may_miss_three_billion_notifications),
         TEST(destroy_waits_for_a_notified_waiter_that_needs_no_locker_to_leave),
+        TEST(destroy_waits_for_a_waiter_that_has_timed_out),
         TEST(a_bad_deadline_is_refused_and_a_timeout_keeps_errno),
         TEST(timeouts_leave_nothing_behind),
         TEST(the_block_hook_gets_the_cond_and_the_time),

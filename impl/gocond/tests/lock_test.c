@@ -116,6 +116,48 @@ static void the_last_owner_may_free_the_mutex(void **state)
     assert_int_equal(counter, 200);
 }
 
+static void wait_once(void *unused)
+{
+    (void)unused;
+    gocond_mutex_lock(&mutex);
+    gocond_wait(&cond);
+    counter++;
+    gocond_mutex_unlock(&mutex);
+}
+
+/* Wakeups wait in the mutex for its unlock. A thread that sleeps for the lock needs that place,
+ * whether it comes before them or after. */
+static void no_deferred_wakeup_is_lost_to_a_sleeping_locker(void **state)
+{
+    (void)state;
+    enum { WAITERS = 30 };
+    gocond_init(&cond, gocond_mutex_locker(&mutex));
+    for (int locker_at = 0; locker_at < 4; locker_at++) {
+        struct thread waiters[WAITERS], locker;
+        long order;
+        counter = 0;
+        for (int i = 0; i < WAITERS; i++) {
+            thread_start(&waiters[i], wait_once, NULL);
+            AWAIT(thread_is_settled(&waiters[i]));
+        }
+        gocond_mutex_lock(&mutex);
+        for (int step = 0; step < 4; step++) {
+            if (step == locker_at) {
+                thread_start(&locker, lock_once, &order);
+                AWAIT(thread_is_settled(&locker));
+            }
+            (step < 2 ? gocond_signal : gocond_broadcast)(&cond);
+        }
+        gocond_mutex_unlock(&mutex);
+        thread_join(&locker);
+        for (int i = 0; i < WAITERS; i++)
+            thread_join(&waiters[i]);
+        assert_int_equal(counter, WAITERS + 1);
+        assert_int_equal(mutex.align, 0);
+    }
+    gocond_destroy(&cond);
+}
+
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_int waiting, inside;
 
@@ -193,6 +235,7 @@ int main(void)
         cmocka_unit_test(the_mutex_excludes_with_and_without_spinning),
         cmocka_unit_test(a_greedy_holder_starves_no_sleeper_and_they_go_in_order),
         cmocka_unit_test(the_last_owner_may_free_the_mutex),
+        cmocka_unit_test(no_deferred_wakeup_is_lost_to_a_sleeping_locker),
         cmocka_unit_test(readers_wait_together_and_return_together),
         cmocka_unit_test(writers_return_one_at_a_time),
     };
