@@ -277,5 +277,6 @@ static void explore(struct search *search, struct generator *generator)
 
 void search_explore(struct search *search)
 {
+    search->must_recur = true;
     search_each_seed(search, explore);
 }

@@ -56,10 +56,11 @@ static void add_up(struct search *total, const struct search *part)
     total->undecided += part->undecided;
     for (int i = 0; i < SEARCH_TABLE_SIZE; i++)
         total->stalled_at[i] |= part->stalled_at[i];
-    if (total->found || (!part->found && part->seed < total->seed))
+    if (total->final || (!part->found && (total->found || part->seed < total->seed)))
         return;
     total->seed = part->seed;
     total->found = part->found;
+    total->final = part->final;
     total->script = part->script;
     memcpy(&total->outcome, &part->outcome, sizeof part->outcome);
 }

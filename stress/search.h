@@ -16,8 +16,9 @@ struct search {
     int64_t start, deadline, seed_deadline;
     uint64_t scripts, stalls, undecided;
     bool stalled_at[SEARCH_TABLE_SIZE]; /* by the hash of an instruction */
-    bool cut_short; /* a replay ran out of time before it had tried every position */
-    bool found;
+    bool cut_short;  /* a replay ran out of time before it had tried every position */
+    bool must_recur; /* a finding ends the search only if its script fails every time */
+    bool found, final;
     struct script script;   /* once found: the script that fails, */
     struct outcome outcome; /* and how */
 };
