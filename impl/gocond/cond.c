@@ -12,29 +12,29 @@
 #include "policy.h"
 #include "profile.h"
 
-static struct cond *checked(gocond_t *public)
+static struct cond *checked(gocond_t *cond)
 {
-    struct cond *cond = (struct cond *)public;
-    if (unlikely(cond->self != cond))
-        gocond_misuse(cond->self ? "a Cond was copied after gocond_init"
-                                 : "use of a Cond that is destroyed or was never initialised");
-    return cond;
+    struct cond *inner = (struct cond *)cond;
+    if (unlikely(inner->self != inner))
+        gocond_misuse(inner->self ? "a Cond was copied after gocond_init"
+                                  : "use of a Cond that is destroyed or was never initialised");
+    return inner;
 }
 
-void gocond_init(gocond_t *public, gocond_locker_t locker)
+void gocond_init(gocond_t *cond, gocond_locker_t locker)
 {
     if (!locker.ops || !locker.ops->lock || !locker.ops->unlock)
         gocond_misuse("a Locker needs a lock and an unlock function");
-    struct cond *cond = (struct cond *)public;
-    *cond = (struct cond){.locker = locker, .self = cond};
+    struct cond *inner = (struct cond *)cond;
+    *inner = (struct cond){.locker = locker, .self = inner};
 }
 
-void gocond_destroy(gocond_t *public)
+void gocond_destroy(gocond_t *cond)
 {
-    struct cond *cond = checked(public);
-    if (!gocond_list_retire(&cond->list))
+    struct cond *inner = checked(cond);
+    if (!gocond_list_retire(&inner->list))
         gocond_misuse("destroy of a Cond that has waiters");
-    cond->self = NULL;
+    inner->self = NULL;
 }
 
 static struct mutex *own_mutex(gocond_locker_t locker)
@@ -59,42 +59,42 @@ static void relock(gocond_locker_t locker, struct waiter *waiter)
     locker.ops->lock(locker.object);
 }
 
-void gocond_wait(gocond_t *public)
+void gocond_wait(gocond_t *cond)
 {
-    struct cond *cond = checked(public);
+    struct cond *inner = checked(cond);
     struct profile profile = profile_begin();
-    gocond_locker_t locker = cond->locker;
-    struct waiter waiter = {.ticket = list_take_ticket(&cond->list), .relock = own_mutex(locker)};
+    gocond_locker_t locker = inner->locker;
+    struct waiter waiter = {.ticket = list_take_ticket(&inner->list), .relock = own_mutex(locker)};
 
     locker.ops->unlock(locker.object);
-    gocond_list_wait(&cond->list, &waiter);
+    gocond_list_wait(&inner->list, &waiter);
     relock(locker, &waiter);
-    profile_end(profile, public);
+    profile_end(profile, cond);
 }
 
-int gocond_wait_cancellable(gocond_t *public, gocond_chan_t *done, const struct timespec *deadline)
+int gocond_wait_cancellable(gocond_t *cond, gocond_chan_t *done, const struct timespec *deadline)
 {
-    struct cond *cond = checked(public);
+    struct cond *inner = checked(cond);
     if (!is_valid_time(deadline))
         return EINVAL;
     struct profile profile = profile_begin();
-    gocond_locker_t locker = cond->locker;
+    gocond_locker_t locker = inner->locker;
     struct waiter waiter = {.relock = own_mutex(locker)};
     struct chan_op watch;
 
     /* Watch first, so that a wait which is cancelled already cannot be picked by a signal. */
     if (done && !gocond_chan_watch(done, &watch, &waiter))
         return ECANCELED;
-    gocond_list_join(&cond->list, &waiter);
+    gocond_list_join(&inner->list, &waiter);
     locker.ops->unlock(locker.object);
 
-    enum outcome outcome = waiter_await(&waiter, &cond->list, deadline_ns(deadline));
+    enum outcome outcome = waiter_await(&waiter, &inner->list, deadline_ns(deadline));
     if (outcome != NOTIFIED)
-        gocond_list_withdraw(&cond->list, &waiter);
+        gocond_list_withdraw(&inner->list, &waiter);
     if (done)
         gocond_chan_unwatch(done, &watch);
     relock(locker, &waiter);
-    profile_end(profile, public);
+    profile_end(profile, cond);
     return outcome == NOTIFIED ? 0 : outcome == TIMED_OUT ? ETIMEDOUT : ECANCELED;
 }
 

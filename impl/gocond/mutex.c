@@ -180,29 +180,29 @@ static OUT_OF_LINE void unlock_contended(struct mutex *mutex)
     }
 }
 
-void gocond_mutex_lock(gocond_mutex_t *public)
+void gocond_mutex_lock(gocond_mutex_t *mutex)
 {
-    struct mutex *mutex = (struct mutex *)public;
-    if (unlikely(!try_acquire(mutex)))
-        lock_contended(mutex, patience_for_lock());
-    annotate_acquire(mutex);
+    struct mutex *inner = (struct mutex *)mutex;
+    if (unlikely(!try_acquire(inner)))
+        lock_contended(inner, patience_for_lock());
+    annotate_acquire(inner);
 }
 
-bool gocond_mutex_trylock(gocond_mutex_t *public)
+bool gocond_mutex_trylock(gocond_mutex_t *mutex)
 {
-    struct mutex *mutex = (struct mutex *)public;
-    if ((peek(mutex) & LOCKED) || !try_acquire(mutex))
+    struct mutex *inner = (struct mutex *)mutex;
+    if ((peek(inner) & LOCKED) || !try_acquire(inner))
         return false;
-    annotate_acquire(mutex);
+    annotate_acquire(inner);
     return true;
 }
 
-void gocond_mutex_unlock(gocond_mutex_t *public)
+void gocond_mutex_unlock(gocond_mutex_t *mutex)
 {
-    struct mutex *mutex = (struct mutex *)public;
-    annotate_release(mutex);
-    if (unlikely(!publish(mutex, LOCKED, 0)))
-        unlock_contended(mutex);
+    struct mutex *inner = (struct mutex *)mutex;
+    annotate_release(inner);
+    if (unlikely(!publish(inner, LOCKED, 0)))
+        unlock_contended(inner);
 }
 
 void gocond_mutex_relock(struct waiter *waiter)

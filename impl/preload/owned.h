@@ -25,7 +25,7 @@ static inline bool under_thread_sanitizer(void)
 }
 
 /* NULL if the object is libc's. */
-struct owned *owned_from(pthread_cond_t *cond);
+struct owned *owned_from(pthread_cond_t *object);
 
 /* False, with the object untouched, if it has to be libc's. */
 bool owned_init(pthread_cond_t *cond, const pthread_condattr_t *attributes);

@@ -1,4 +1,5 @@
-/* Folders, and output that never damages an earlier result. Each function dies if it cannot do its work. */
+/* Folders, and output that never damages an earlier result. Each function dies if it cannot do its
+ * work. */
 #ifndef CONDLAB_FILES_H
 #define CONDLAB_FILES_H
 
