@@ -75,7 +75,7 @@ static void large_values_round_up_by_under_one_part_in_256(void **state)
         for (int i = 0; i < 10; i++)
             histogram_add(&histogram, value);
         histogram_add(&histogram, INT64_MAX);
-        assert_in_range(percentile(500), value, value + value / 256);
+        assert_true(percentile(500) >= value && percentile(500) <= value + value / 256);
     }
 }
 

@@ -53,10 +53,10 @@ static bool acquired(int error)
     {                                                                                              \
         return acquired(trylock(object));                                                          \
     }                                                                                              \
-    gocond_locker_t name(pthread_##type##_t *object)                                               \
+    gocond_locker_t name(pthread_##type##_t *(type))                                               \
     {                                                                                              \
         static const gocond_locker_ops_t ops = {name##_lock, name##_unlock, name##_trylock};       \
-        return (gocond_locker_t){&ops, object};                                                    \
+        return (gocond_locker_t){&ops, (type)};                                                    \
     }
 
 PTHREAD_LOCKER(gocond_pthread_locker, mutex, pthread_mutex_lock, pthread_mutex_unlock,

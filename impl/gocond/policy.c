@@ -53,6 +53,10 @@ struct backoff {
     int16_t skips, length;
 };
 
+/* Otherwise glibc allocates on first use in a library that came by dlopen(). musl never does. */
+#ifdef __GLIBC__
+__attribute__((tls_model("initial-exec")))
+#endif
 static _Thread_local struct thread {
     bool crowded;           /* its last yield ran another waiter */
     bool confined;          /* to one CPU, when it last asked */
@@ -120,16 +124,13 @@ static int64_t check_in(struct cpu *cpu, int64_t now)
 static bool is_confined(void)
 {
     cpu_set_t allowed;
-    int saved = errno;
-    bool one = sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
-    errno = saved;
-    return one;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
 }
 
 static void ban_yielding(int64_t yielded_at, int64_t now)
 {
     int64_t end = GET(process.ban_end), length = GET(process.ban_length);
-    if (now < end)
+    if (yielded_at < end) /* another thread has reported this stall */
         return;
     bool recurred = yielded_at - end < 2 * FIRST_BAN_NS + length / 4;
     length = recurred && length ? length * BAN_GROWTH : FIRST_BAN_NS;
@@ -177,7 +178,8 @@ static bool plan(struct patience *patience, struct backoff *backoff, bool banned
             patience->next_yield = NO_DEADLINE;
     }
     if (!self.crowded || banned || patience->next_yield == NO_DEADLINE) {
-        patience->budget += notified == NOTIFIED_SLEEPER ? REPLY_NS : 0;
+        if (notified == NOTIFIED_SLEEPER && !(self.crowded && self.confined))
+            patience->budget += REPLY_NS;
         return true;
     }
 
@@ -209,17 +211,8 @@ static bool may_poll_quickly(const struct patience *patience, const struct backo
     return patience->polls <= QUICK_POLLS && !self.crowded && !backoff->length;
 }
 
-bool gocond_patience_wait(struct patience *patience)
+static bool spend_budget(struct patience *patience, struct backoff *backoff)
 {
-    if (GET(process.off_by_call) || GET(process.off_by_environment))
-        return false;
-    struct backoff *backoff = patience->site ? backoff_for(patience->site) : NULL;
-    patience->polls++;
-    if (may_poll_quickly(patience, backoff)) {
-        cpu_relax();
-        return true;
-    }
-
     int64_t now = read_clock(CLOCK_MONOTONIC);
     bool banned = now < GET(process.ban_end);
     if (!patience->budget_set) {
@@ -250,8 +243,26 @@ bool gocond_patience_wait(struct patience *patience)
     return true;
 }
 
+bool gocond_patience_wait(struct patience *patience)
+{
+    if (GET(process.off_by_call) || GET(process.off_by_environment))
+        return false;
+    struct backoff *backoff = patience->site ? backoff_for(patience->site) : NULL;
+    patience->polls++;
+    if (may_poll_quickly(patience, backoff)) {
+        cpu_relax();
+        return true;
+    }
+
+    int saved = errno;
+    bool stays_awake = spend_budget(patience, backoff);
+    errno = saved;
+    return stays_awake;
+}
+
 void gocond_patience_rewarded(const struct patience *patience)
 {
+    self.notified = NOTIFIED_NOBODY;
     if (patience->polls)
         backoff_for(patience->site)->length = 0;
     if (patience->leading)

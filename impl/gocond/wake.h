@@ -5,7 +5,7 @@
 #include "waiter.h"
 
 /* Releases a queue of notified waiters. Sleepers that will lock a mutex of ours next (the same one,
- * if several do) are left to its unlock, if it is held. */
+ * if several do) are left to its unlock, if that can take them. */
 void gocond_wake(struct waiter *notified);
 
 /* Wakes a chain of such sleepers, linked by `next` from the newest. The caller wakes the oldest

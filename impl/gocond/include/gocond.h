@@ -26,9 +26,9 @@
  *     may be freed by whoever locks and unlocks it last, while an earlier unlock is returning.
  *  6. Waiting and waking allocate nothing, and a timeout leaves nothing behind.
  *  7. Spinning is bounded, so there is progress on one CPU and under SCHED_FIFO. The mutex starves
- *     no thread. Its sleepers wake in turn, and more than eight that a broadcast finds asleep wake
- *     each other. So one that is woken and then kept from running (by a signal handler, or a higher
- *     priority) can hold up others, as a holder of the mutex would.
+ *     no thread. Its sleepers wake in turn, and when more than eight sleepers are notified at once
+ *     or under one hold of it, they wake each other. So a thread that is woken and then kept from
+ *     running (by a signal handler, or a higher priority) can hold up others, as a holder would.
  *  8. Misuse aborts with one line that names it: a copied Cond, unlock of an unlocked mutex,
  *     destroy with waiters, a second close of a channel.
  *
@@ -83,7 +83,8 @@ typedef struct gocond_locker {
     void *object;
 } gocond_locker_t;
 
-/* The fastest: a sleeper that is notified under this mutex is not woken until it is unlocked. */
+/* The fastest: a sleeper that is notified under this mutex is not woken until it is unlocked,
+ * unless some thread sleeps for the mutex itself. */
 gocond_locker_t gocond_mutex_locker(gocond_mutex_t *mutex);
 
 /* An error from a pthread call aborts, EOWNERDEAD included: a wait could not pass it on. */
