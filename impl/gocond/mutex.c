@@ -56,7 +56,9 @@ static bool publish(struct mutex *mutex, uintptr_t expected, uintptr_t desired)
 /* Like publish(), but whoever takes deferred sleepers out of the word wakes them. */
 static bool replace(struct mutex *mutex, uintptr_t expected, uintptr_t desired)
 {
-    /* Release, as in publish(). Acquire: pairs with gocond_mutex_defer(), for the sleepers. */
+    /* Release, as in publish(). Acquire: pairs with gocond_mutex_defer(), for the sleepers.
+     * weaken-ok: every caller has just done an acquire, so this one matters only if sleepers are
+     * deferred in the few instructions between, which free-running stress does not hit. */
     if (!atomic_compare_exchange_strong_explicit(&mutex->word, &expected, desired,
                                                  memory_order_acq_rel, memory_order_relaxed))
         return false;
