@@ -48,8 +48,9 @@ static void relock(gocond_locker_t locker, struct waiter *waiter)
         gocond_mutex_relock(waiter);
         return;
     }
-    /* The notifier often still holds the lock, and a foreign lock would sleep for it. */
-    if (locker.ops->trylock) {
+    /* The notifier often still holds the lock, and a foreign lock would sleep for it. But if
+     * it holds it after a wakeup from sleep, this thread has probably taken its CPU. */
+    if (locker.ops->trylock && !waiter_is_asleep(waiter)) {
         struct patience patience = patience_for_relock();
         do {
             if (locker.ops->trylock(locker.object))

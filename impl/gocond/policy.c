@@ -42,15 +42,16 @@ enum {
     LONGEST_BAN_NS = 1000000000,
     /* Polls before the first look at the clock, which costs as much as a quick handover saves. */
     QUICK_POLLS = 8,
-    /* What has failed is retried after at most this many waits, which keeps its cost near 1%. */
-    MOST_SKIPS = 1024,
+    /* Each failure adds debt, and each DEBT_TO_DOUBLE of it doubles the waits that are sat out, up
+     * to 1,024. A spin that succeeds repays 1, so spinning lasts only where it seldom fails. */
+    DEBT_TO_DOUBLE = 4,
+    MOST_DEBT = 11 * DEBT_TO_DOUBLE,
     /* One in this many turns in a row in which a thread notifies nobody ends in a sleep. */
     RESHUFFLE_TURNS = 128,
 };
 
-/* How many waits to sit out after a failure. A success sets `length` back to 0. */
 struct backoff {
-    int16_t skips, length;
+    int16_t skips, debt;
 };
 
 /* Otherwise glibc allocates on first use in a library that came by dlopen(). musl never does. */
@@ -89,10 +90,11 @@ void gocond_allow_spinning(bool allowed)
     SET(process.off_by_call, !allowed);
 }
 
-static void back_off(struct backoff *backoff, int growth)
+static void back_off(struct backoff *backoff, int doublings)
 {
-    int length = backoff->length ? backoff->length * growth : growth / 2;
-    backoff->skips = backoff->length = (int16_t)(length < MOST_SKIPS ? length : MOST_SKIPS);
+    int debt = backoff->debt + doublings * DEBT_TO_DOUBLE;
+    backoff->debt = (int16_t)(debt < MOST_DEBT ? debt : MOST_DEBT);
+    backoff->skips = (int16_t)(1 << (backoff->debt / DEBT_TO_DOUBLE - 1));
 }
 
 static bool sits_out(struct backoff *backoff, int waits)
@@ -142,7 +144,7 @@ static void ban_yielding(int64_t yielded_at, int64_t now)
 static void yield(struct patience *patience)
 {
     if (patience->leading)
-        back_off(&self.lead, 4);
+        back_off(&self.lead, 2);
     patience->leading = false;
 
     int64_t before = patience->now;
@@ -157,7 +159,7 @@ static void yield(struct patience *patience)
 
     if (crowded && !self.crowded)
         self.confined = is_confined();
-    self.crowded = crowded;
+    self.crowded = patience->took_turns = crowded;
     patience->budget -= crowded && self.confined ? CONFINED_YIELD_NS : YIELD_NS;
     patience->next_yield = crowded ? now : now + SPIN_NS;
 }
@@ -170,7 +172,7 @@ static bool plan(struct patience *patience, struct backoff *backoff, bool banned
 
     /* A site that has failed is retried sooner while the CPU sees many waits, and only then with
      * yields, each of which may cost a time slice. */
-    if (backoff->length) {
+    if (backoff->debt) {
         bool brisk = check_in(this_cpu(), patience->now) < BRISK_NS;
         if (sits_out(backoff, brisk ? 4 : 1))
             return false;
@@ -208,7 +210,7 @@ static bool may_poll_quickly(const struct patience *patience, const struct backo
 {
     if (!backoff)
         return patience->polls == 1 && !patience->lost;
-    return patience->polls <= QUICK_POLLS && !self.crowded && !backoff->length;
+    return patience->polls <= QUICK_POLLS && !self.crowded && !backoff->debt;
 }
 
 static bool spend_budget(struct patience *patience, struct backoff *backoff)
@@ -231,9 +233,9 @@ static bool spend_budget(struct patience *patience, struct backoff *backoff)
     bool may_yield = !banned && patience->next_yield != NO_DEADLINE;
     if (patience->budget <= 0) {
         check_in(this_cpu(), now);
-        /* A failure with yields may only mean that the others were asleep, so it counts less. */
+        /* A failure among other waiters may only mean that some were asleep, so it counts least. */
         if (backoff)
-            back_off(backoff, may_yield ? 2 : 32);
+            back_off(backoff, !may_yield ? 5 : patience->took_turns ? 1 : 3);
         return false;
     }
     if (may_yield && now >= patience->next_yield)
@@ -263,10 +265,11 @@ bool gocond_patience_wait(struct patience *patience)
 void gocond_patience_rewarded(const struct patience *patience)
 {
     self.notified = NOTIFIED_NOBODY;
-    if (patience->polls)
-        backoff_for(patience->site)->length = 0;
+    struct backoff *backoff = backoff_for(patience->site);
+    if (patience->polls && backoff->debt)
+        backoff->debt = (int16_t)(patience->took_turns ? 0 : backoff->debt - 1);
     if (patience->leading)
-        self.lead.length = 0;
+        self.lead.debt = 0;
 }
 
 void gocond_policy_note(enum notified notified)

@@ -16,7 +16,7 @@ struct patience {
     bool lost; /* a race for that lock */
 
     /* The policy's own. Times are in nanoseconds. */
-    bool budget_set, leading;
+    bool budget_set, leading, took_turns;
     unsigned polls;
     int64_t budget, start, now, next_yield;
 };

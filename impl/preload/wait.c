@@ -55,7 +55,7 @@ static int64_t on_monotonic_clock(clockid_t clock, int64_t deadline)
     return ahead > 0 ? deadline - ahead : deadline;
 }
 
-/* The notifier often still holds the mutex, and glibc would sleep for it at once. */
+/* After a spin the notifier often still holds the mutex, and glibc would sleep for it at once. */
 static int relock(pthread_mutex_t *mutex)
 {
     /* glibc's robust and priority kinds. Its trylock keeps an unrecoverable mutex locked. */
@@ -89,14 +89,15 @@ int posix_wait(struct notify_list *list, pthread_mutex_t *mutex, clockid_t clock
     }
 
     int64_t deadline = deadline_ns(time);
-    if (!gocond_waiter_spin(&wait.waiter, list, on_monotonic_clock(clock, deadline)))
+    bool slept = !gocond_waiter_spin(&wait.waiter, list, on_monotonic_clock(clock, deadline));
+    if (slept)
         sleep_cancellably(&wait, clock, deadline);
     bool timed_out = waiter_outcome(&wait.waiter) == TIMED_OUT;
     if (timed_out)
         gocond_list_withdraw(list, &wait.waiter);
     gocond_list_let_go(list);
 
-    error = relock(mutex);
+    error = slept ? pthread_mutex_lock(mutex) : relock(mutex);
     profile_end(profile, list);
     return error ? error : timed_out ? ETIMEDOUT : 0;
 }
