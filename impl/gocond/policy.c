@@ -29,7 +29,7 @@ enum {
     YIELD_NS = 500,
     /* The same for a thread that may use one CPU only. There a second yield means that the threads
      * run in the wrong order, which only sleeping can change. */
-    CONFINED_YIELD_NS = BUDGET_NS / 3 + 1,
+    CONFINED_YIELD_NS = BUDGET_NS / 2,
     /* The loser of a race for a lock stays away this long, so the winner keeps its cache lines. */
     STAND_BACK_NS = 200,
     /* Waits on one CPU that come closer than this show threads that take turns quickly. */
