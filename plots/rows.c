@@ -182,8 +182,11 @@ void read_rows(struct run *run, const json_t *rows, GPtrArray *impls)
     GHashTable *series_by_name = pool_map();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        if (!g_str_equal(raw_string(row, "run_type", "iteration"), "iteration"))
+        const char *type = raw_string(row, "run_type", "iteration");
+        if (g_str_equal(type, "aggregate"))
             continue;
+        if (!g_str_equal(type, "iteration"))
+            die("%s: row %zu has the unknown run_type '%.40s'", run->path, i + 1, type);
         const char *name = raw_string(row, "name", "");
         struct series *series = g_hash_table_lookup(series_by_name, name);
         if (!series) {

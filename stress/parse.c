@@ -222,6 +222,8 @@ static bool read_line(struct parser *parser, char *line)
             c += strcspn(c, blanks) - 1;
         else if (*c == '#')
             *c-- = '\0';
+        else if (strncmp(c, "\xc2\xa0", 2) == 0) /* a no-break space, as pasted from a page */
+            c[0] = c[1] = ' ';
     parser->rest = line;
     char *word = next_word(parser);
     if (*word && !read_statement(parser, word))

@@ -49,7 +49,7 @@ static void typing_makes_no_difference(void **state)
         HEAD "impl pthread\nwrap 3\n\nA wait until later stall woken\nS signal bare\n";
     assert_reads_as(clean, clean);
     assert_reads_as("\xef\xbb\xbf# a note\r\n\r\nCONDLAB-SCRIPT\t1\r\n Impl PThread  # libc\r\n"
-                    "WRAP 3\r\ta  Wait UNTIL Later Stall Woken#here\r\ns signal\tBARE",
+                    "WRAP 3\r\ta\xc2\xa0 Wait UNTIL Later Stall Woken#here\r\ns signal\tBARE",
                     clean);
 }
 
