@@ -2,6 +2,7 @@ configure_file(condlab ${CONDLAB_BIN_DIR}/condlab COPYONLY)
 install(PROGRAMS condlab DESTINATION bin)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
+install(DIRECTORY ../impl/examples TYPE DOC FILES_MATCHING PATTERN *.c PATTERN tests EXCLUDE)
 
 if(CONDLAB_TESTS AND NOT CONDLAB_SANITIZE)
   condlab_script_test(setup tests/setup.sh)

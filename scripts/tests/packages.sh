@@ -10,6 +10,7 @@ check() {
     expect 0 "$1/bin/condlab" exec -- cat /proc/self/maps
     has out "$1/lib/condlab/libgocond-preload.so"
     [[ -f $1/include/gocond.h && -f $1/include/condlab.h ]] || fail "a header is missing"
+    [[ -f $1/share/doc/condlab/examples/pool.c ]] || fail "the examples are missing"
 }
 
 expect 0 cpack --config "$build/CPackConfig.cmake" -G TGZ -B .

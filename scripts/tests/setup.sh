@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # scripts/setup, on a PATH that holds only what each case puts there. It installs nothing real.
+# shellcheck disable=SC2016 # the fakes expand these
 # shellcheck source=scripts/tests/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -27,6 +28,11 @@ has out ": clang-format shellcheck"
 expect 0 "${setup[@]}" lint
 has calls "install -y --no-install-recommends clang-format shellcheck"
 if ((EUID == 0)); then lacks calls sudo; else has calls sudo; fi
+
+fake apt-get 'case "$*" in *nsync*) exit 100 ;; *) echo "$*" >>calls ;; esac'
+expect 0 "${setup[@]}" run
+has out "without the optional"
+has calls libbenchmark-dev
 
 fake apt-get false
 refused "installation failed" "${setup[@]}" lint
