@@ -8,7 +8,7 @@ target_link_libraries(condlab-shim PRIVATE benchmark::benchmark)
 
 file(GLOB workloads CONFIGURE_DEPENDS workloads/*.c)
 add_library(condlab-bench-core STATIC
-  child.c console.c env.c isolate.c keys.c machine.c options.c plan.c references.c spec.c stats.c
+  console.c env.c isolate.c keys.c machine.c options.c plan.c references.c spec.c stats.c
   subjects.c suites.c trial.c work.c ${workloads})
 target_include_directories(condlab-bench-core PUBLIC .)
 target_link_libraries(condlab-bench-core PUBLIC condlab-impl)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "support/child.h"
 #include "support/cli.h"
 #include "work.h"
 

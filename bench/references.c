@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "child.h"
 #include "registry.h"
+#include "support/child.h"
 #include "trial.h"
 
 static bool is_plain(const struct cell *cell, const char *workload)

@@ -1,14 +1,12 @@
 /* Runs a search in several processes at once, each with its own stream of the seed. */
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "search.h"
+#include "support/child.h"
 #include "support/cli.h"
 #include "support/progress.h"
 
@@ -19,14 +17,13 @@ struct team {
 
 static pid_t start_job(struct team *team, int job, void (*run)(struct search *))
 {
-    pid_t child = fork();
+    pid_t child = child_fork();
     if (child < 0)
         die_errno("cannot start a process");
     if (child > 0)
         return child;
     if (job > 0) /* what stops one job stops all, and is said once */
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct search *search = &team->searches[job];
     search->job = job;
     search->found_by_any = &team->found;
@@ -37,10 +34,7 @@ static pid_t start_job(struct team *team, int job, void (*run)(struct search *))
 
 static void await_job(pid_t child, int job)
 {
-    int status;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            die_errno("cannot wait for a search");
+    int status = child_wait(child);
     if (WIFSIGNALED(status))
         die("a search was ended from outside: %s", strsignal(WTERMSIG(status)));
     if (WEXITSTATUS(status) != EXIT_FINE && job > 0)
@@ -72,7 +66,6 @@ void search_in_parallel(struct search *search, int jobs, void (*run)(struct sear
     if (team == MAP_FAILED)
         die_errno("cannot make shared memory");
     pid_t *children = allocate(jobs, sizeof *children);
-    fflush(NULL);
     for (int job = 0; job < jobs; job++) {
         memcpy(&team->searches[job], search, offsetof(struct search, script));
         children[job] = start_job(team, job, run);

@@ -1,5 +1,4 @@
 /* condlab-stress: script -> runner -> history -> oracle -> shrinker -> verdict. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +54,6 @@ static const struct impl_selection *prepare(const struct options *options)
         make_writable_folder(options->out);
     if (options->junit)
         check_replaceable(options->junit);
-    signal(SIGCHLD, SIG_DFL);
     modules_scan();
     return selection;
 }

@@ -16,6 +16,7 @@
 #include "modules.h"
 #include "runner.h"
 #include "stage.h"
+#include "support/child.h"
 #include "support/cli.h"
 
 /* A script that takes longer is given up as undecided. */
@@ -108,7 +109,6 @@ static _Noreturn void be_child(const struct script *script, const struct impl_en
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         sigaction(crashes[i], &action, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(PATIENCE_SECONDS);
     dup2(captured, STDERR_FILENO);
     if (!script->free_running)
@@ -167,15 +167,12 @@ const struct outcome *trial_run(const struct script *script, const struct impl_e
     outcome->finding.call = -1;
     outcome->trace.count = 0;
 
-    fflush(NULL);
-    pid_t child = fork();
+    pid_t child = child_fork();
     if (child < 0)
         die_errno("cannot start a process");
     if (child == 0)
         be_child(script, entry, seed);
-    while (waitpid(child, &outcome->status, 0) < 0)
-        if (errno != EINTR)
-            die_errno("cannot wait for a script's process");
+    outcome->status = child_wait(child);
     collect_output();
     if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGTRAP &&
         !breakpoints_fatal) {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "support/child.h"
 #include "trial.h"
 
 enum { BATCH = 1024 };

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "cli.h"
 
 pid_t child_fork(void)
 {
@@ -25,8 +25,9 @@ pid_t child_fork(void)
 int child_wait(pid_t child)
 {
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            die_errno("cannot wait for a child process");
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* Child processes that cannot outlive their parent, however it ends. */
-#ifndef BENCH_CHILD_H
-#define BENCH_CHILD_H
+#ifndef CONDLAB_CHILD_H
+#define CONDLAB_CHILD_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,7 +9,7 @@
 /* Like fork(). Call it from the main thread. */
 pid_t child_fork(void);
 
-/* The status, as from waitpid(). */
+/* The status, as from waitpid(). Dies if there is none. */
 int child_wait(pid_t child);
 
 /* Runs a program and keeps the first line that it prints. Returns whether it succeeded. */
