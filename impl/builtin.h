@@ -11,7 +11,8 @@
 extern const struct condlab_impl impl_ticket, impl_ticket_pthread, impl_ticket_park, impl_chan,
     impl_pthread, impl_pthread_spin;
 
-#define GO_CONTRACT (CONDLAB_WAKES_IN_ORDER | CONDLAB_DESTROY_AFTER_BROADCAST)
+#define GO_CONTRACT                                                                                \
+    (CONDLAB_WAKES_IN_ORDER | CONDLAB_DESTROY_AFTER_BROADCAST | CONDLAB_WAITER_MAY_DESTROY)
 
 /* libgocond's mutex, from ticket.c. */
 void own_mutex_init(void *mutex);

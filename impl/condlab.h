@@ -37,6 +37,12 @@ enum {
     /* Deadlines are converted to another clock or unit, so a timeout may come up to a millisecond
      * early. */
     CONDLAB_COARSE_DEADLINE = 1 << 5,
+    /* These two go further than DESTROY_AFTER_BROADCAST, and count only together with it. */
+    /* A woken waiter may destroy the condvar while its notifier, without the mutex, is still
+     * returning. A waiter that may have woken spuriously cannot know that it has a notifier. */
+    CONDLAB_WAITER_MAY_DESTROY = 1 << 6,
+    /* Once `cancel` has returned, the waits on that token need no notification before a destroy. */
+    CONDLAB_DESTROY_AFTER_CANCEL = 1 << 7,
 };
 
 /* What POSIX promises of pthread_cond_t. */

@@ -113,12 +113,12 @@ static void cancel(void *token)
 }
 
 #define TICKET_COND(init)                                                                          \
-    .interface_version = CONDLAB_INTERFACE_VERSION, .contract = GO_CONTRACT,                       \
-    .cond_size = sizeof(gocond_t), .cond_init = (init), .cond_init_near_wrap = init##_near_wrap,   \
-    .cond_destroy = cond_destroy, .wait = cond_wait, .wait_until = cond_wait_until,                \
-    .signal = cond_signal, .broadcast = cond_broadcast, .token_size = sizeof(gocond_chan_t *),     \
-    .token_init = token_init, .token_destroy = token_destroy, .cancel = cancel,                    \
-    .wait_cancellable = cond_wait_cancellable
+    .interface_version = CONDLAB_INTERFACE_VERSION,                                                \
+    .contract = GO_CONTRACT | CONDLAB_DESTROY_AFTER_CANCEL, .cond_size = sizeof(gocond_t),         \
+    .cond_init = (init), .cond_init_near_wrap = init##_near_wrap, .cond_destroy = cond_destroy,    \
+    .wait = cond_wait, .wait_until = cond_wait_until, .signal = cond_signal,                       \
+    .broadcast = cond_broadcast, .token_size = sizeof(gocond_chan_t *), .token_init = token_init,  \
+    .token_destroy = token_destroy, .cancel = cancel, .wait_cancellable = cond_wait_cancellable
 
 const struct condlab_impl impl_ticket = {
     .name = "ticket",

@@ -5,7 +5,8 @@ target_link_libraries(condlab-stress-core PUBLIC condlab-support)
 
 condlab_program(condlab-stress
   main.c options.c search.c jobs.c explore.c replay.c shrink.c
-  trial.c runner.c actor.c handover.c stage.c settle.c sleep.c stepper.c breakpoint.c x86.c vclock.c
+  trial.c runner.c actor.c handover.c lifetime.c stage.c settle.c sleep.c
+  stepper.c breakpoint.c x86.c vclock.c
   story.c verdict.c verdict_files.c text.c)
 target_link_libraries(condlab-stress PRIVATE condlab-stress-core condlab-impl)
 # Lazy binding would put the dynamic linker on the stepped path.

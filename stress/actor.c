@@ -4,12 +4,14 @@
 #include <sched.h>
 
 #include "handover.h"
+#include "lifetime.h"
 #include "stage.h"
 #include "support/cli.h"
 #include "support/clock.h"
 #include "vclock.h"
 
-enum { THREAD_STACK_SIZE = 256 << 10, NEXT_COND = 1 << 16 };
+enum { THREAD_STACK_SIZE = 256 << 10 };
+enum { OPEN, CANCELLING, CANCELLED };
 
 struct actor actors[SCRIPT_MAX_THREADS + 1];
 int actor_count;
@@ -19,9 +21,7 @@ static struct history *history;
 static bool free_running;
 static _Thread_local struct actor *self;
 
-/* The current condvar's index times NEXT_COND, plus the notifiers that are using it. */
-static _Atomic uint32_t cond_in_use;
-static _Atomic bool cancelled[SCRIPT_MAX_TOKENS + 1];
+static _Atomic uint8_t token_states[SCRIPT_MAX_TOKENS + 1];
 static _Atomic int unnotified;   /* waits, roughly */
 static _Atomic int mutex_holder; /* 1 + its thread */
 
@@ -117,10 +117,10 @@ static void unlock(struct act *act)
     invoke(enter_unlock, act);
 }
 
-static void use_cond(struct act *act, uint32_t in_use)
+static void use_cond(struct act *act, int index)
 {
-    POKE(act->call->cond, in_use / NEXT_COND);
-    act->cond = stage_cond(in_use / NEXT_COND);
+    POKE(act->call->cond, index);
+    act->cond = stage_cond(index);
 }
 
 static void set_deadline(struct act *act)
@@ -133,36 +133,49 @@ static void set_deadline(struct act *act)
         act->deadline = (struct timespec){LONG_MAX, SECOND - 1};
 }
 
+/* For a wait that was notified, where `notifier` is the only call that can have done that. */
+static void woken_by(int notifier)
+{
+    if (stage.wakeups_publish)
+        handover_receive(notifier);
+    if (stage.waiter_may_destroy)
+        lifetime_leave(notifier);
+}
+
 static void do_wait(struct act *act)
 {
     struct call *call = act->call;
     int index = call - history->calls;
     void (*entry)(void *) = call->step.deadline ? enter_wait_until : enter_wait;
     lock(act);
-    use_cond(act, PEEK(cond_in_use));
+    use_cond(act, lifetime_current());
     set_deadline(act);
     last_wait = call;
     BUMP(unnotified, 1);
     POKE(mutex_holder, 0);
     uint64_t mark = handover_mark();
     history_stamp(history, &call->begin);
+    POKE(self->wait, call);
     stepper_call(&self->stepper, call->step.token ? enter_wait_cancellable : entry, act,
                  stage_stack(index));
     POKE(call->ended_at, vclock_latest());
     POKE(call->result, act->result);
-    if (stage.wakeups_publish && act->result == 0)
-        handover_receive(mark);
+    int notifier = act->result == 0 ? handover_sole_notifier(mark) : -1;
+    if (notifier >= 0)
+        woken_by(notifier);
     now_holding(call);
+    POKE(self->wait, NULL);
     history_stamp(history, &call->end);
     stage_bury_stack(index);
     unlock(act);
 }
 
-static void stamped(void (*entry)(void *), struct act *act)
+static void stamped(void (*entry)(void *), struct act *act, int times)
 {
     handover_begin(act->call - history->calls);
     history_stamp(history, &act->call->begin);
-    invoke(entry, act);
+    for (int i = 0; i < times; i++)
+        invoke(entry, act);
     history_stamp(history, &act->call->end);
     handover_end(act->call - history->calls);
 }
@@ -170,14 +183,14 @@ static void stamped(void (*entry)(void *), struct act *act)
 static void notify(void (*entry)(void *), struct act *act)
 {
     enum locking locking = act->call->step.locking;
+    int index = act->call - history->calls;
     if (locking != BARE)
         lock(act);
-    use_cond(act, BUMP(cond_in_use, 1));
+    use_cond(act, lifetime_enter(index));
     if (locking == UNLOCKED)
         unlock(act);
-    stamped(entry, act);
-    /* Release: pairs with the acquire in do_destroy(). */
-    atomic_fetch_sub_explicit(&cond_in_use, 1, memory_order_release);
+    stamped(entry, act, 1);
+    lifetime_leave(index);
     if (locking == LOCKED)
         unlock(act);
 }
@@ -194,8 +207,31 @@ static void do_broadcast(struct act *act)
 
 static void do_cancel(struct act *act)
 {
-    if (!SWAP(cancelled[act->call->step.token], true))
-        notify(enter_cancel, act);
+    _Atomic uint8_t *state = &token_states[act->call->step.token];
+    uint8_t open = OPEN;
+    if (!atomic_compare_exchange_strong_explicit(state, &open, CANCELLING, memory_order_relaxed,
+                                                 memory_order_relaxed))
+        return;
+    notify(enter_cancel, act);
+    /* Release: pairs with is_cancelled(). */
+    atomic_store_explicit(state, CANCELLED, memory_order_release);
+}
+
+static bool is_cancelled(const struct call *wait)
+{
+    return atomic_load_explicit(&token_states[wait->step.token], memory_order_acquire) == CANCELLED;
+}
+
+/* With the mutex held: the waits that have not returned, and may yet need a signal. */
+static int waits_to_end(int cond)
+{
+    bool cancel_suffices = stage.impl->contract & CONDLAB_DESTROY_AFTER_CANCEL;
+    int count = 0;
+    for (const struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        const struct call *wait = actor_wait(actor);
+        count += wait && PEEK(wait->cond) == cond && !(cancel_suffices && is_cancelled(wait));
+    }
+    return count;
 }
 
 static void destroy_cond(struct act *act, int index)
@@ -205,20 +241,22 @@ static void destroy_cond(struct act *act, int index)
     stage_bury_cond(index);
 }
 
-/* While another notifier is using the condvar it may not be destroyed, and this only broadcasts. */
+/* While another notifier is using the condvar it may not be destroyed, and this only notifies. */
 static void do_destroy(struct act *act)
 {
     bool locked = act->call->step.locking == LOCKED;
     lock(act);
-    uint32_t unused = PEEK(cond_in_use) / NEXT_COND * NEXT_COND;
-    use_cond(act, unused);
-    bool retired = atomic_compare_exchange_strong_explicit(
-        &cond_in_use, &unused, unused + NEXT_COND, memory_order_acquire, memory_order_relaxed);
-    stamped(enter_broadcast, act);
+    int cond = lifetime_current();
+    use_cond(act, cond);
+    bool retired = lifetime_retire(cond);
+    if (act->call->step.singly)
+        stamped(enter_signal, act, waits_to_end(cond));
+    else
+        stamped(enter_broadcast, act, 1);
     if (!locked)
         unlock(act);
     if (retired)
-        destroy_cond(act, PEEK(act->call->cond));
+        destroy_cond(act, cond);
     if (locked)
         unlock(act);
 }
@@ -246,7 +284,7 @@ static void do_tear_down(struct act *act)
     /* Acquire: pairs with the release in perform(). */
     for (int i = 0; i < actor_count; i++)
         (void)atomic_load_explicit(&actors[i].completed, memory_order_acquire);
-    for (int i = PEEK(cond_in_use) / NEXT_COND; i < stage.conds; i++)
+    for (int i = lifetime_current(); i < stage.conds; i++)
         destroy_cond(act, i);
     for (int i = 1; i <= SCRIPT_MAX_TOKENS; i++)
         if (stage.tokens[i])

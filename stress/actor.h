@@ -14,6 +14,7 @@ struct actor {
     _Atomic uint32_t assigned, completed; /* counts of calls */
     _Atomic bool keeps_mutex;             /* from a lock step to an unlock step */
     _Atomic(struct call *) call;          /* the latest that it started */
+    _Atomic(struct call *) wait;          /* that call, while it is inside the wait function */
     struct stepper stepper;
     struct rng jitter;
 };
@@ -40,11 +41,9 @@ static inline bool actor_is_idle(const struct actor *actor)
     return PEEK(actor->completed) == PEEK(actor->assigned);
 }
 
-/* Its call, if it is inside the wait function. */
 static inline struct call *actor_wait(const struct actor *actor)
 {
-    struct call *call = atomic_load_explicit(&actor->call, memory_order_relaxed);
-    return call && call->step.op == OP_WAIT && PEEK(call->begin) && !PEEK(call->end) ? call : NULL;
+    return PEEK(actor->wait);
 }
 
 #endif

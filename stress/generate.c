@@ -70,6 +70,7 @@ static struct step draw_step(struct generator *g, const uint8_t *weights, int to
             step.token = 1 + below(g, tokens);
         if (step.op > OP_WAIT && step.op <= OP_CANCEL && chance(g, g->unlocked))
             step.locking = step.op == OP_DESTROY ? UNLOCKED : ONE_OF(g, UNLOCKED, BARE);
+        step.singly = step.op == OP_DESTROY && chance(g, 50);
         if (!step_unsupported(&step, g->impl))
             return step;
     }

@@ -26,9 +26,13 @@ uint64_t handover_mark(void)
     return PEEK(ended);
 }
 
-void handover_receive(uint64_t mark)
+int handover_sole_notifier(uint64_t mark)
 {
     uint64_t overlapping = PEEK(begun) - mark;
-    if (overlapping / ONE_CALL == 1)
-        (void)gifts[overlapping % ONE_CALL];
+    return overlapping / ONE_CALL == 1 ? (int)(overlapping % ONE_CALL) : -1;
+}
+
+void handover_receive(int notifier)
+{
+    (void)gifts[notifier];
 }

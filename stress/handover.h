@@ -14,7 +14,10 @@ void handover_end(int call);
 /* Before a wait. */
 uint64_t handover_mark(void);
 
-/* After a wait that was notified. If only one notifier can have done that, reads what it wrote. */
-void handover_receive(uint64_t mark);
+/* After a wait that was notified: the call that did it, if only one can have; or -1. */
+int handover_sole_notifier(uint64_t mark);
+
+/* Reads what that call wrote. */
+void handover_receive(int notifier);
 
 #endif

@@ -98,6 +98,10 @@ static bool read_option(struct parser *parser, struct step *step, const char *wo
         step->token = token;
         return valid;
     }
+    if (step->op == OP_DESTROY && is(word, "singly")) {
+        step->singly = true;
+        return true;
+    }
     if (is_call(step) && !step->stall && is(word, "stall")) {
         step->stall = STALL_ANYWHERE;
         return ++parser->stalls <= SCRIPT_MAX_STALLS ||

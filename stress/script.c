@@ -20,7 +20,7 @@ const char *step_unsupported(const struct step *step, const struct condlab_impl 
     if (step->deadline && !impl->wait_until)
         return "a timed wait";
     if (step->op == OP_DESTROY && !(impl->contract & CONDLAB_DESTROY_AFTER_BROADCAST))
-        return "destroy straight after a broadcast";
+        return "destroy before the notified waiters have returned";
     if (notifies && step->locking != LOCKED && impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK)
         return "notifying without the mutex";
     return NULL;
@@ -51,6 +51,8 @@ void step_print(FILE *out, const struct step *step)
         fprintf(out, " until %s", deadline_words[step->deadline]);
     if (step->token)
         fprintf(out, " token %d", step->token);
+    if (step->singly)
+        fputs(" singly", out);
     if (step->locking)
         fprintf(out, " %s", locking_words[step->locking]);
 }

@@ -26,7 +26,7 @@ enum op {
     OP_WAIT,
     OP_SIGNAL,
     OP_BROADCAST,
-    OP_DESTROY, /* broadcast, destroy, unmap; later steps use a fresh condvar */
+    OP_DESTROY, /* notify all, destroy, unmap; later steps use a fresh condvar */
     OP_CANCEL,
     OP_LOCK,
     OP_UNLOCK,
@@ -63,6 +63,7 @@ struct position {
 struct step {
     uint8_t op, thread, locking, deadline, stall;
     uint8_t token; /* from 1; 0 for a wait that cannot be cancelled */
+    bool singly;   /* a destroy sends a signal for each wait, and no broadcast */
     uint32_t micros;
     struct position position;
 };

@@ -13,6 +13,7 @@ enum { FAILURES_IN_A_ROW = 5, CHANCY_TRIES = 6 };
 struct shrinker {
     struct search *search;
     int64_t deadline;
+    enum fault fault; /* the one to keep */
     bool chancy;
     struct script candidate;
 };
@@ -38,7 +39,7 @@ static bool adopt_candidate(struct shrinker *shrinker)
     script_name_threads(candidate);
     while (misses && now_ns() < shrinker->deadline) {
         const struct outcome *outcome = trial_run(candidate, search->entry, misses);
-        if (outcome->finding.fault != search->outcome.finding.fault) {
+        if (outcome->finding.fault != shrinker->fault) {
             misses--;
         } else if (--failures == 0 || outcome->spinning) { /* a spin takes long to judge */
             search->script = *candidate;
@@ -88,7 +89,15 @@ static bool drop_pair(struct shrinker *shrinker)
     return false;
 }
 
-enum simplification { NO_STALL, NO_DEADLINE, NO_TOKEN, WITH_LOCK, NO_DESTROY, SIMPLIFICATIONS };
+enum simplification {
+    NO_STALL,
+    NO_DEADLINE,
+    NO_TOKEN,
+    WITH_LOCK,
+    BY_BROADCAST,
+    NO_DESTROY,
+    SIMPLIFICATIONS
+};
 
 static void simplify(struct step *step, enum simplification how)
 {
@@ -101,7 +110,9 @@ static void simplify(struct step *step, enum simplification how)
         step->token = 0;
     } else if (how == WITH_LOCK) {
         step->locking = LOCKED;
-    } else if (how == NO_DESTROY && step->op == OP_DESTROY) {
+    } else if (how == BY_BROADCAST) {
+        step->singly = false;
+    } else if (how == NO_DESTROY && step->op == OP_DESTROY && !step->singly) {
         step->op = OP_BROADCAST;
     }
 }
@@ -116,11 +127,29 @@ static bool simplify_steps(struct shrinker *shrinker)
             simplify(step, how);
             const struct step *was = &best->steps[i];
             if (step->stall != was->stall || step->deadline != was->deadline ||
-                step->token != was->token || step->locking != was->locking || step->op != was->op)
+                step->token != was->token || step->locking != was->locking ||
+                step->singly != was->singly || step->op != was->op)
                 simplified |= adopt_candidate(shrinker);
         }
     }
     return simplified;
+}
+
+/* A destroy that follows a lost signal hangs or crashes. The loss is the better finding. */
+static bool look_behind_destroys(struct shrinker *shrinker)
+{
+    struct script *script = fresh_candidate(shrinker);
+    bool changed = false;
+    for (struct step *step = script->steps; step < script->steps + script->count; step++) {
+        changed |= step->singly;
+        step->op = step->singly ? OP_SIGNAL : step->op;
+        step->locking = step->singly ? LOCKED : step->locking;
+        step->singly = false;
+    }
+    shrinker->fault = FAULT_LOST_SIGNAL;
+    bool adopted = changed && adopt_candidate(shrinker);
+    shrinker->fault = shrinker->search->outcome.finding.fault;
+    return adopted;
 }
 
 void search_shrink(struct search *search)
@@ -128,7 +157,7 @@ void search_shrink(struct search *search)
     static struct shrinker shrinker;
     shrinker.search = search;
     shrinker.deadline = now_ns() + TIME_LIMIT;
-
+    shrinker.fault = search->outcome.finding.fault;
     shrinker.chancy = false;
     shrinker.chancy = fresh_candidate(&shrinker)->free_running || !adopt_candidate(&shrinker);
 
@@ -139,6 +168,6 @@ void search_shrink(struct search *search)
     for (bool progress = true; progress && now_ns() < shrinker.deadline;) {
         progress = drop_runs(&shrinker);
         progress |= simplify_steps(&shrinker);
-        progress = progress || drop_pair(&shrinker);
+        progress = progress || drop_pair(&shrinker) || look_behind_destroys(&shrinker);
     }
 }

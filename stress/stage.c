@@ -42,8 +42,9 @@ void stage_set_up(const struct script *script, const struct impl_entry *entry)
 {
     const struct condlab_impl *impl = entry->impl;
     stage = (struct stage){.impl = impl, .mutex = impl_alloc(impl->mutex_size), .conds = 1};
-    stage.wakeups_publish =
-        entry->origin == IMPL_OURS && !(impl->contract & CONDLAB_MAY_WAKE_SPURIOUSLY);
+    bool exact = !(impl->contract & CONDLAB_MAY_WAKE_SPURIOUSLY);
+    stage.wakeups_publish = exact && entry->origin == IMPL_OURS;
+    stage.waiter_may_destroy = exact && impl->contract & CONDLAB_WAITER_MAY_DESTROY;
     impl->mutex_init(stage.mutex);
     for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
         stage.conds += step->op == OP_DESTROY;

@@ -9,6 +9,7 @@
 struct stage {
     const struct condlab_impl *impl;
     bool wakeups_publish; /* see handover.h */
+    bool waiter_may_destroy;
     void *mutex;
     void *tokens[SCRIPT_MAX_TOKENS + 1]; /* NULL for those that the script does not use */
     int conds;                           /* one, and a fresh one for each destroy step */

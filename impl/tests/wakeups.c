@@ -152,9 +152,7 @@ static void destroy_cond(struct guest *guest)
 
 SCENARIO(a_woken_waiter_may_destroy)
 {
-    lab_needs(lab_promises(CONDLAB_DESTROY_AFTER_BROADCAST) &&
-                  !lab_promises(CONDLAB_MAY_WAKE_SPURIOUSLY | CONDLAB_NOTIFY_NEEDS_LOCK),
-              "destroy after a broadcast without the lock, and no spurious wakeups");
+    lab_needs(lab_promises(CONDLAB_WAITER_MAY_DESTROY), "destroy by a woken waiter");
     for (int round = 0; round < 100; round++) {
         void *cond = lab.cond;
         struct guest *guest = admit((struct guest){.on_return = destroy_cond});

@@ -25,6 +25,7 @@ enum {
     ACCOUNTING_DRIFT,
     MUTEX_NOT_HELD,
     USE_AFTER_DESTROY,
+    NOTIFIER_LINGERS,
     USE_AFTER_RETURN,
     MISSING_RELEASE,
     DEADLINE_OVERFLOW,
@@ -47,7 +48,7 @@ struct node {
 struct cond {
     atomic_int lock, waiters;
     struct node *head;
-    atomic_int permits, sleeping, wake_under_way; /* only faults use these */
+    atomic_int permits, sleeping, wake_under_way, signals_sent; /* only faults use these */
 };
 
 static bool has(int fault)
@@ -129,9 +130,8 @@ static int sleep_once(struct cond *cond, struct node *node, const struct timespe
     int state = node->state;
     if (state == WOKEN)
         return 0;
-    int error = has(FUTEX_ABA) ? futex_wait(&cond->sleeping, true, deadline)
-                               : futex_wait(&node->state, state, deadline);
-    return error;
+    return has(FUTEX_ABA) ? futex_wait(&cond->sleeping, true, deadline)
+                          : futex_wait(&node->state, state, deadline);
 }
 
 static int await_wakeup(struct cond *cond, struct node *node, const struct timespec *deadline)
@@ -235,6 +235,8 @@ static void cond_signal(void *object)
     struct cond *cond = object;
     struct node *node = cond->waiters > 0 ? claim(cond, 1, has(STOLEN_SIGNAL)) : NULL;
     wake(cond, node, has(SKIPPED_WAKE));
+    if (has(NOTIFIER_LINGERS) && node)
+        cond->signals_sent++;
 }
 
 static void cond_broadcast(void *object)
@@ -269,7 +271,8 @@ static void cond_init(void *cond, void *mutex)
     (void)cond, (void)mutex;
 }
 
-/* With these faults a woken waiter reads the condvar, so they do not promise an early destroy. */
+/* With these faults a woken waiter reads the condvar, so they do not promise an early destroy.
+ * With PHANTOM_WAKEUP the notifier does. */
 #define READS_COND_LATE                                                                            \
     (1 << STOLEN_SIGNAL | 1 << BROADCAST_PERMITS | 1 << FUTEX_ABA | 1 << SKIPPED_WAKE |            \
      1 << ACCOUNTING_DRIFT)
@@ -278,7 +281,8 @@ const struct condlab_impl condlab_plugin = {
     .interface_version = CONDLAB_INTERFACE_VERSION,
     .name = NAME,
     .contract = CONDLAB_WAKES_IN_ORDER |
-                (READS_COND_LATE >> FAULT & 1 ? 0 : CONDLAB_DESTROY_AFTER_BROADCAST),
+                (READS_COND_LATE >> FAULT & 1 ? 0 : CONDLAB_DESTROY_AFTER_BROADCAST) |
+                (FAULT == PHANTOM_WAKEUP ? 0 : CONDLAB_WAITER_MAY_DESTROY),
     .mutex_size = sizeof(atomic_int),
     .mutex_init = leave_as_is,
     .mutex_destroy = leave_as_is,

@@ -20,13 +20,17 @@ expect 1 condlab-stress random --impl ./crashes.so,ticket --time 2
 has out "  crash: thread"
 has out "ticket: not found in"
 has condlab-failures/mine-random-1.script "impl $(pwd -P)/crashes.so"
+printf '%s\n' 'condlab-script 1' 'A wait' 'S destroy' >broadcast.script
+printf '%s\n' 'condlab-script 1' 'A wait' 'S destroy singly' >singly.script
+expect 1 condlab-stress replay broadcast.script --impl ./crashes.so
+expect 0 condlab-stress replay singly.script --impl ./crashes.so
 
 # `pthread` is whatever the process runs on, and a finding there can be excused.
 echo 'int pthread_cond_signal(void *cond) { return 0; }' >deaf.c
 expect 0 "$cc" -shared -fPIC deaf.c -o deaf.so
 expect 1 env LD_PRELOAD="$PWD/deaf.so" condlab-stress random --impl pthread --time 60
-expect 0 env LD_PRELOAD="$PWD/deaf.so" condlab-stress random --impl pthread --time 60 \
-    --excuse-others --junit junit.xml
+expect 0 env LD_PRELOAD="$PWD/deaf.so" condlab-stress replay --impl pthread --time 60 \
+    "$root/stress/scenarios/wrong-order.script" --excuse-others --junit junit.xml
 has out "lost wakeup"
 has junit.xml 'failures="0" errors="0" skipped="1"'
 has condlab-failures/verdicts-random-none-1.json '"advice": "This is in the machine'

@@ -3,6 +3,7 @@
 # shellcheck source=scripts/tests/lib.sh
 source "$(dirname "$0")/../../scripts/tests/lib.sh"
 broken=$1
+cc=$2
 scenarios=$root/stress/scenarios
 [[ $(uname -m) == x86_64 ]] || skip "stepping is for x86-64 only"
 
@@ -23,6 +24,7 @@ swallowed-signal lost wakeup
 accounting-drift lost wakeup
 mutex-not-held mutex not held
 use-after-destroy use after destroy
+notifier-lingers use after destroy
 use-after-return use after return
 deadline-overflow early timeout
 interrupted-sleep spurious wakeup
@@ -30,6 +32,11 @@ unbounded-spin hang
 wrong-order wrong order
 racy-unlock hang
 END
+# Without the promise, nobody destroys a condvar under its notifier.
+sed 's/: CONDLAB_WAITER_MAY_DESTROY/: 0/' "$root/stress/broken/condvar.c" >modest.c
+expect 0 "$cc" -D_GNU_SOURCE -DFAULT=NOTIFIER_LINGERS -DNAME='"modest"' -shared -fPIC -O2 \
+    -I"$root/impl" modest.c -o modest.so
+expect 0 condlab-stress replay "$scenarios/notifier-lingers.script" --impl ./modest.so --time 60
 [[ ! -e condlab-failures ]] || fail "replay wrote files"
 
 # A position from another build does not pass for a fix.

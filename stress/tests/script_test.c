@@ -46,10 +46,12 @@ static void typing_makes_no_difference(void **state)
 {
     (void)state;
     const char *clean =
-        HEAD "impl pthread\nwrap 3\n\nA wait until later stall woken\nS signal bare\n";
+        HEAD "impl pthread\nwrap 3\n\nA wait until later stall woken\nS signal bare\n"
+             "S destroy singly unlocked\n";
     assert_reads_as(clean, clean);
     assert_reads_as("\xef\xbb\xbf# a note\r\n\r\nCONDLAB-SCRIPT\t1\r\n Impl PThread  # libc\r\n"
-                    "WRAP 3\r\ta\xc2\xa0 Wait UNTIL Later Stall Woken#here\r\ns signal\tBARE",
+                    "WRAP 3\r\ta\xc2\xa0 Wait UNTIL Later Stall Woken#here\r\ns signal\tBARE\n"
+                    "s destroy Unlocked Singly",
                     clean);
 }
 
@@ -69,6 +71,7 @@ static void a_mistake_gets_its_line(void **state)
         {"\ncondlab-script 2\n", "line 2: the script is in format 2"},
         {HEAD "\r\n# note\r\nA wiat\r\n", "line 4: after the thread 'A' comes"},
         {HEAD "A wait bare\n", "line 2: 'bare' does not belong"},
+        {HEAD "A signal singly\n", "line 2: 'singly' does not belong"},
         {HEAD "A wait until soon\n", "line 2: until needs"},
         {HEAD "A wait token 17\n", "line 2: token needs a number from 1 to 16"},
         {HEAD "A wait\nB resume\n", "line 3: thread B has done nothing"},

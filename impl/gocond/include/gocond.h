@@ -21,9 +21,10 @@
  *     What a notifier wrote beforehand is visible to the waiters that it wakes.
  *  4. A wait that reports a timeout or a cancellation has consumed no signal. A timeout never comes
  *     before the deadline.
- *  5. Once every waiter is notified, the Cond may be destroyed and freed, with or without the
- *     Locker, by the notifier or by a woken waiter while the notifier is still returning. A mutex
- *     may be freed by whoever locks and unlocks it last, while an earlier unlock is returning.
+ *  5. Once every waiter is notified, or has had its `done` closed, the Cond may be destroyed and
+ *     freed, with or without the Locker, by the notifier or by a woken waiter while the notifier is
+ *     still returning. A mutex may be freed by whoever locks and unlocks it last, while an earlier
+ *     unlock is returning.
  *  6. Waiting and waking allocate nothing, and a timeout leaves nothing behind.
  *  7. Spinning is bounded, so there is progress on one CPU and under SCHED_FIFO. The mutex starves
  *     no thread. Its sleepers wake in turn, and when more than eight sleepers are notified at once
