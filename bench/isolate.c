@@ -106,10 +106,9 @@ const struct outcome *isolate_run(const struct job *job)
     static struct mailbox *mailbox;
     if (mailbox)
         munmap(mailbox, sizeof *mailbox);
-    mailbox =
-        mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    mailbox = child_share(sizeof *mailbox);
     int lifeline[2];
-    if (mailbox == MAP_FAILED || pipe(lifeline) != 0)
+    if (pipe(lifeline) != 0)
         die_errno("cannot start a repetition");
     mailbox->operation_ns = longest_operation(job);
     mailbox_promise(mailbox, 0);

@@ -1,14 +1,20 @@
 add_library(condlab-stress-core STATIC
-  script.c parse.c modules.c oracle.c generate.c)
+  script.c parse.c modules.c oracle.c generate.c sites.c x86.c)
 target_include_directories(condlab-stress-core PUBLIC .)
 target_link_libraries(condlab-stress-core PUBLIC condlab-support)
 
 condlab_program(condlab-stress
-  main.c options.c search.c jobs.c explore.c replay.c shrink.c
-  trial.c runner.c actor.c handover.c lifetime.c stage.c settle.c sleep.c
-  stepper.c breakpoint.c x86.c vclock.c
+  main.c options.c search.c jobs.c replay.c shrink.c
+  explore.c plan.c director.c view.c chooser.c openings.c
+  trial.c runner.c actor.c actions.c handover.c lifetime.c stage.c settle.c sleep.c vclock.c
+  stepper.c trap.c breakpoint.c
   story.c verdict.c verdict_files.c text.c)
 target_link_libraries(condlab-stress PRIVATE condlab-stress-core condlab-impl)
+# A breakpoint can be in a sanitizer's runtime, so what handles one must not call that.
+if(CONDLAB_SANITIZE MATCHES address)
+  set_source_files_properties(trap.c breakpoint.c sites.c
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 # Lazy binding would put the dynamic linker on the stepped path.
 target_link_options(condlab-stress PRIVATE LINKER:-z,now)
 

@@ -22,19 +22,20 @@ struct actor {
 /* The script's threads, and then the closer. */
 extern struct actor actors[SCRIPT_MAX_THREADS + 1];
 extern int actor_count;
+extern _Thread_local struct actor *own_actor; /* NULL on other threads */
 
 /* Moves whenever an actor runs out of steps. */
 extern _Atomic uint32_t actors_idled;
 
 void actors_start(const struct script *script, struct history *history, uint64_t seed);
 
+/* Ends the threads, which must be idle. */
+void actors_dismiss(void);
+
 struct actor *actor_of(const struct step *step);
 
 /* Hands over `calls` more of the history's calls. */
 void actor_assign(struct actor *actor, uint32_t calls);
-
-/* The call that the calling thread is in, or NULL. */
-const struct call *actor_own_call(void);
 
 static inline bool actor_is_idle(const struct actor *actor)
 {

@@ -1,27 +1,35 @@
 /* Breakpoints in this process's own code. A single step costs microseconds, most of all in a
- * virtual machine, so a thread runs at full speed to a stall whose address is known. */
+ * virtual machine, so threads run at full speed from one site of interest to the next. Any thread
+ * may run into a breakpoint, and passes it by way of a copy of the instruction. */
 #ifndef STRESS_BREAKPOINT_H
 #define STRESS_BREAKPOINT_H
 
-#include <stdatomic.h>
-#include <stdint.h>
+#include "sites.h"
 
-struct breakpoint {
-    _Atomic uint8_t *code;
-    uint8_t original;
-    _Atomic int users;
-};
+/* Once in a process. False if code such as that of `sample` cannot be made writable. */
+bool breakpoints_set_up(struct site *sample);
 
-/* Before the threads start. Where the code cannot be made writable, no breakpoint is made. */
-void breakpoint_prepare(uintptr_t address);
+/* A breakpoint is set for as long as it has users. */
+void breakpoint_use(struct site *site, int change);
 
-/* NULL if none was prepared there. */
-struct breakpoint *breakpoint_at(uintptr_t address);
+/* The same for every site that is watched. */
+void breakpoints_use_all(int change);
 
-/* It is set for as long as it has users. */
-void breakpoint_use(struct breakpoint *breakpoint, int change);
+/* Where a thread can go on in place of the site: a copy that then jumps back. Or 0. That of
+ * a system call can end in a breakpoint instead. */
+uintptr_t breakpoint_detour(struct site *site, bool trap_after);
 
-/* Puts the instruction back, for one thread to step over; breakpoint_use() sets it again. */
-void breakpoint_lift(struct breakpoint *breakpoint);
+/* The site that an address in such a copy stands for, or NULL. */
+const struct site *breakpoint_detoured(uintptr_t address);
+
+/* Puts the instruction back for now. Returns whether a breakpoint was in its place. */
+bool breakpoint_lift(struct site *site);
+void breakpoint_restore(struct site *site);
+
+/* Lifts it until the next breakpoints_use_all(), unless it has a user of its own. */
+void breakpoint_rest(struct site *site);
+
+/* breakpoints_use_all() leaves out a site that has been hit a few times and was never useful. */
+void breakpoint_rate(struct site *site, bool useful);
 
 #endif

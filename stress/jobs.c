@@ -47,6 +47,7 @@ static void add_up(struct search *total, const struct search *part)
 {
     total->scripts += part->scripts;
     total->stalls += part->stalls;
+    total->unrepeated += part->unrepeated;
     total->undecided += part->undecided;
     for (int i = 0; i < SEARCH_TABLE_SIZE; i++)
         total->stalled_at[i] |= part->stalled_at[i];
@@ -62,9 +63,7 @@ static void add_up(struct search *total, const struct search *part)
 void search_in_parallel(struct search *search, int jobs, void (*run)(struct search *))
 {
     size_t size = sizeof(struct team) + jobs * sizeof *search;
-    struct team *team = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (team == MAP_FAILED)
-        die_errno("cannot make shared memory");
+    struct team *team = child_share(size);
     pid_t *children = allocate(jobs, sizeof *children);
     for (int job = 0; job < jobs; job++) {
         memcpy(&team->searches[job], search, offsetof(struct search, script));

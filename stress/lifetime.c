@@ -8,6 +8,11 @@ enum { NEXT_COND = 1 << 16 };
 static _Atomic uint32_t in_use;
 static _Atomic bool counted[HISTORY_MAX_CALLS];
 
+void lifetime_reset(void)
+{
+    POKE(in_use, 0);
+}
+
 int lifetime_current(void)
 {
     return PEEK(in_use) / NEXT_COND;

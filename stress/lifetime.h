@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* Before each script. */
+void lifetime_reset(void);
+
 int lifetime_current(void);
 
 /* A notifier begins to use the current condvar, and gets its index. */

@@ -81,6 +81,7 @@ int main(int argc, char **argv)
 
     for (size_t i = 0; i < selection->count; i++) {
         memset(&search, 0, offsetof(struct search, script));
+        sites_begin();
         search.entry = &selection->entries[i];
         search.seed = options.first_seed;
         search.start = now_ns();

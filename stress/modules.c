@@ -85,7 +85,8 @@ struct position position_of(uintptr_t address, uint32_t hit)
 uintptr_t position_address(const struct position *position)
 {
     const struct module *module = find_build(position->build);
-    return module ? module->base + position->offset : 0;
+    uintptr_t address = module ? module->base + position->offset : 0;
+    return module && address >= module->start && address < module->end ? address : 0;
 }
 
 const char *module_name(uint32_t build)

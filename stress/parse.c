@@ -102,13 +102,17 @@ static bool read_option(struct parser *parser, struct step *step, const char *wo
         step->singly = true;
         return true;
     }
-    if (is_call(step) && !step->stall && is(word, "stall")) {
+    if ((is_call(step) || step->op == OP_RESUME) && !step->stall && is(word, "stall")) {
         step->stall = STALL_ANYWHERE;
         return ++parser->stalls <= SCRIPT_MAX_STALLS ||
                mistake(parser, "a script has at most %d stalls", SCRIPT_MAX_STALLS);
     }
-    if (step->stall && step->stall != STALL_ANYWHERE && is(word, "at"))
+    if (step->stall && is(word, "at")) {
+        if (waits && step->stall == STALL_ANYWHERE)
+            return mistake(parser, "a wait's position needs 'stall early at' or 'stall woken at'");
+        step->stall = step->stall == STALL_ANYWHERE ? STALL_EARLY : step->stall;
         return read_position(parser, &step->position);
+    }
     return (step->stall && is_one_of(word, stall_words, STALL_ANYWHERE, &step->stall)) ||
            (notifies && is_one_of(word, locking_words, LOCKING_COUNT, &step->locking)) ||
            mistake(parser, "'%.30s' does not belong here in a %s step", word, op_words[step->op]);

@@ -43,11 +43,33 @@
 #define BUMP(object, by) atomic_fetch_add_explicit(&(object), by, memory_order_relaxed)
 
 /* From the kernel's futex.h, which musl does not ship. */
-enum { FUTEX_OP_WAIT = 0, FUTEX_OP_WAKE = 1, FUTEX_PRIVATE = 128, FUTEX_REALTIME = 256 };
+enum {
+    FUTEX_OP_WAIT = 0,
+    FUTEX_OP_WAKE = 1,
+    FUTEX_OP_WAIT_BITSET = 9,
+    FUTEX_PRIVATE = 128,
+    FUTEX_REALTIME = 256
+};
+
+/* Not through libc, where the code under test may have put a breakpoint on the way. */
+static inline void futex_call(_Atomic uint32_t *word, long operation, long value,
+                              const struct timespec *limit)
+{
+#if CAN_STEP
+    long number = SYS_futex;
+    register const struct timespec *fourth __asm__("r10") = limit;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(word), "S"(operation | FUTEX_PRIVATE), "d"(value), "r"(fourth)
+                     : "rcx", "r11", "memory");
+#else
+    syscall(SYS_futex, word, operation | FUTEX_PRIVATE, value, limit);
+#endif
+}
 
 static inline void futex_sleep(_Atomic uint32_t *word, uint32_t seen, const struct timespec *limit)
 {
-    syscall(SYS_futex, word, FUTEX_OP_WAIT | FUTEX_PRIVATE, seen, limit);
+    futex_call(word, FUTEX_OP_WAIT, seen, limit);
 }
 
 /* pthread_kill() blocks all signals for a moment, and a breakpoint would then be fatal. */
@@ -58,7 +80,7 @@ static inline bool signal_thread(int tid, int signal)
 
 static inline void futex_wake_all(_Atomic uint32_t *word)
 {
-    syscall(SYS_futex, word, FUTEX_OP_WAKE | FUTEX_PRIVATE, INT32_MAX);
+    futex_call(word, FUTEX_OP_WAKE, INT32_MAX, NULL);
 }
 
 #endif

@@ -10,21 +10,23 @@ struct run {
     const struct script *script;
     struct outcome *outcome;
     struct history *history;
-    int64_t start;
+    int64_t real_start, start; /* the latter on the clock of the threads */
     struct rng rng;
+    bool spinning; /* some thread is, since the last step */
 };
 
-/* The time to which a timeout step moves the clock. Each is a day after the step before. */
-static int64_t time_of_step(const struct run *run, int index)
+/* The time to which a timeout step moves the clock. Each is a day after the step before, unless it
+ * names its day. */
+static int64_t time_of_step(const struct run *run, const struct step *step, int index)
 {
-    return run->start + (index + 1) * 86400 * SECOND;
+    return run->start + (step->day ? step->day : index + 1) * 86400 * SECOND;
 }
 
 static int64_t deadline_of(const struct run *run, int index)
 {
     const struct step *steps = run->script->steps, *wait = &steps[index];
     if (wait->deadline == DEADLINE_PAST)
-        return run->start - MILLISECOND;
+        return run->real_start - MILLISECOND;
     if (!can_time_out(wait))
         return INT64_MAX;
     while (index < run->script->count &&
@@ -32,7 +34,7 @@ static int64_t deadline_of(const struct run *run, int index)
         index++;
     if (index == run->script->count)
         index *= 3; /* beyond all the jumps, even counted twice */
-    int64_t deadline = time_of_step(run, index) - SECOND;
+    int64_t deadline = time_of_step(run, wait, index) - SECOND;
     return wait->deadline == DEADLINE_WHOLE_SECOND ? deadline / SECOND * SECOND : deadline;
 }
 
@@ -56,11 +58,11 @@ static void issue(struct run *run, struct call *call)
     }
     history_stamp(run->history, &call->started);
     if (call->step.op == OP_TIMEOUT)
-        vclock_advance_to(time_of_step(run, call - run->history->calls));
+        vclock_advance_to(time_of_step(run, &call->step, call - run->history->calls));
     else if (call->step.op == OP_INTERRUPT)
         signal_thread(PEEK(actor->tid), INTERRUPT_SIGNAL);
     else
-        stepper_resume(&actor->stepper);
+        stepper_resume(&actor->stepper, call);
 }
 
 /* Others may wait for a thread that the script holds back, and that is no finding. */
@@ -91,6 +93,7 @@ static bool settle_and_judge(struct run *run)
     unsigned contract = stage.impl->contract;
     for (;;) {
         enum settled how = settle(history, free_running);
+        run->spinning = how == SETTLED_SPINNING;
         bool held_back = holds_back_a_thread();
         if (!held_back && how == SETTLED_ASLEEP)
             mark_waits_released(run);
@@ -119,9 +122,10 @@ static bool take_step(struct run *run, struct step step)
     return settle_and_judge(run);
 }
 
-static bool run_step_by_step(struct run *run)
+static bool run_step_by_step(struct run *run, const struct series *series)
 {
-    for (int i = 0; i < run->script->count; i++)
+    for (int i = 0;
+         i < run->script->count || (series && series->add_step(run->history, run->spinning)); i++)
         if (!take_step(run, run->script->steps[i]))
             return false;
     return true;
@@ -152,13 +156,14 @@ static bool let_go(struct run *run)
     for (size_t kind = 0; kind < sizeof undoers; kind++) {
         uint8_t op = undoers[kind];
         bool owed[SCRIPT_MAX_THREADS] = {false};
-        for (const struct step *s = run->script->steps; s < run->script->steps + run->script->count;
-             s++)
+        for (int i = 0; i < run->script->count; i++) {
+            const struct step *s = &run->history->calls[i].step;
             if (op == OP_RESUME ? s->stall && s->position.hit
                                 : s->op == OP_LOCK || s->op == OP_RELOCK)
                 owed[s->thread] = true;
             else if (s->op == op)
                 owed[s->thread] = false;
+        }
         for (int thread = 0; thread < run->script->threads; thread++)
             if (owed[thread] && !take_step(run, (struct step){.op = op, .thread = thread}))
                 return false;
@@ -187,15 +192,21 @@ static void close_down(struct run *run)
     take_step(run, (struct step){.op = OP_TEAR_DOWN, .thread = CLOSER});
 }
 
-void run_script(const struct script *script, const struct impl_entry *entry, uint64_t seed,
-                struct outcome *outcome)
+void run_script(const struct script *script, const struct series *series,
+                const struct impl_entry *entry, uint64_t seed, struct outcome *outcome)
 {
-    struct run run = {script, outcome, &outcome->history, now_ns(), {seed}};
+    struct run run = {script, outcome, &outcome->history, now_ns(), 0, {seed}, false};
     if (!script->free_running)
-        vclock_start(script->tick_us * MICROSECOND);
-    stage_set_up(script, entry);
+        run.start = vclock_start(script->tick_us * MICROSECOND);
+    stage_set_up(script, series ? series->most_steps : script->count, entry);
     actors_start(script, run.history, rng_next(&run.rng));
-    if ((script->free_running ? run_freely(&run) : run_step_by_step(&run)) && let_go(&run))
+    if ((script->free_running ? run_freely(&run) : run_step_by_step(&run, series)) && let_go(&run))
         close_down(&run);
     outcome->decided = true;
+}
+
+void run_clear_up(void)
+{
+    settle_forget();
+    actors_dismiss();
 }

@@ -10,8 +10,11 @@
 /* What an interrupt step sends. Its handler does nothing, and restarts no call. */
 #define INTERRUPT_SIGNAL SIGUSR1
 
-/* Once in a process, which must then exit: its threads are left as they are. */
-void run_script(const struct script *script, const struct impl_entry *entry, uint64_t seed,
-                struct outcome *outcome);
+/* Leaves its threads as they are. `series` may be NULL. */
+void run_script(const struct script *script, const struct series *series,
+                const struct impl_entry *entry, uint64_t seed, struct outcome *outcome);
+
+/* After a script with no finding, so that the process can run another. */
+void run_clear_up(void);
 
 #endif

@@ -61,7 +61,7 @@ static void stall_print(FILE *out, const struct step *step)
 {
     const struct position *at = &step->position;
     fputs(" stall", out);
-    if (step->stall != STALL_ANYWHERE)
+    if (step->op == OP_WAIT && step->stall != STALL_ANYWHERE)
         fprintf(out, " %s", stall_words[step->stall]);
     if (at->hit)
         fprintf(out, " at %s+0x%" PRIx32 " hit %" PRIu32 " build %08" PRIx32,

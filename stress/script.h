@@ -14,7 +14,7 @@ enum {
     SCRIPT_MAX_BYTES = 1 << 20,
     SCRIPT_MAX_STEPS = 1000,
     SCRIPT_MAX_THREADS = 64,
-    SCRIPT_MAX_STALLS = 4,
+    SCRIPT_MAX_STALLS = 8,
     SCRIPT_MAX_TOKENS = 16,
     SCRIPT_MAX_NAME = 15,
     SCRIPT_MAX_NUMBER = 1000000,
@@ -64,6 +64,7 @@ struct step {
     uint8_t op, thread, locking, deadline, stall;
     uint8_t token; /* from 1; 0 for a wait that cannot be cancelled */
     bool singly;   /* a destroy sends a signal for each wait, and no broadcast */
+    uint16_t day;  /* of a deadline or a timeout, in a script that is made up as it runs */
     uint32_t micros;
     struct position position;
 };
@@ -73,6 +74,7 @@ struct script {
     uint32_t tick_us;  /* how far each reading moves the virtual clock */
     uint32_t wrap;     /* the counters wrap after this many waits; 0 for a plain condvar */
     int threads, count;
+    int spare_conds, spare_tokens; /* for the steps that a director is yet to add */
     char names[SCRIPT_MAX_THREADS][SCRIPT_MAX_NAME + 1];
     struct step steps[SCRIPT_MAX_STEPS];
 };

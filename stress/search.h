@@ -2,8 +2,8 @@
 #ifndef STRESS_SEARCH_H
 #define STRESS_SEARCH_H
 
-#include "generate.h"
 #include "registry.h"
+#include "support/rng.h"
 #include "trial.h"
 
 enum { SEARCH_TABLE_SIZE = 1 << 16 };
@@ -15,13 +15,26 @@ struct search {
     _Atomic bool *found_by_any; /* of them; NULL if there is just one */
     int64_t start, deadline, seed_deadline;
     uint64_t scripts, stalls, undecided;
+    uint64_t unrepeated; /* failed among other scripts in one process, and not by themselves */
     bool stalled_at[SEARCH_TABLE_SIZE]; /* by the hash of an instruction */
-    bool cut_short;  /* a replay ran out of time before it had tried every position */
-    bool must_recur; /* a finding ends the search only if its script fails every time */
-    bool found, final;
+    bool cut_short; /* a replay ran out of time before it had tried every position */
+    bool found;
+    bool final;             /* the search has ended on that finding */
     struct script script;   /* once found: the script that fails, */
     struct outcome outcome; /* and how */
 };
+
+/* False once the search is over: found, or out of time. */
+bool search_has_time(struct search *search);
+void search_count(struct search *search, const struct outcome *outcome);
+void search_show_progress(const struct search *search);
+
+/* Keeps a finding, in place of any earlier one. */
+void search_record(struct search *search, const struct script *script,
+                   const struct outcome *outcome);
+
+/* Ends the search on it, in all jobs. */
+void search_end(struct search *search);
 
 /* Runs and counts one script. Returns NULL once the search is over: found, or out of time. */
 const struct outcome *search_try(struct search *search, const struct script *script);
@@ -33,8 +46,8 @@ void search_in_parallel(struct search *search, int jobs, void (*run)(struct sear
 void search_random(struct search *search);
 void search_explore(struct search *search);
 
-/* Calls `run` for each seed, with its share of the time and a generator of its own. */
-void search_each_seed(struct search *search, void (*run)(struct search *, struct generator *));
+/* Calls `run` for each seed, with its share of the time and random numbers of its own. */
+void search_each_seed(struct search *search, void (*run)(struct search *, struct rng *));
 
 /* Runs the script as given, and then with its stalls at every other position. */
 void search_replay(struct search *search, const struct script *given);

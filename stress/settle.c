@@ -8,9 +8,13 @@
 #include "sleep.h"
 #include "support/cli.h"
 #include "support/clock.h"
+#include "trap.h"
 
 /* CPU time that marks a spinner: longer than an adaptive spin before parking. */
 #define BRIEF_SPIN (300 * MICROSECOND)
+
+/* The same for one that was a spinner before this step: time enough to notice a change. */
+#define SAME_SPIN (30 * MICROSECOND)
 
 /* Before an accusation every spinner spends this much, ROUNDS times over. It takes rounds so that
  * each has had time to act on whatever the others did. */
@@ -20,7 +24,9 @@ enum { ROUNDS = 10 };
 /* A thread that polls uses hardly any CPU time, so it is a spinner after this many naps. */
 enum { NAPS = 4 };
 
-/* How long the controller sleeps between looks, at first and at most. */
+/* Before its first looks at a stepwise script the controller yields, as they share a CPU. Then it
+ * sleeps between looks, this long at first and at most. */
+enum { YIELDS = 6 };
 #define SHORTEST_PAUSE (15 * MICROSECOND)
 #define LONGEST_PAUSE (500 * MICROSECOND)
 
@@ -28,7 +34,9 @@ static struct watch {
     int descriptor; /* 0 until opened */
     bool busy, spinning;
     int naps;
-    int64_t cpu, effort; /* CPU time at the last look; and spent in this round */
+    uint32_t traps;             /* time that goes into those is no effort */
+    const struct call *spun_in; /* when the threads last settled */
+    int64_t cpu, effort;        /* CPU time at the last look; and spent in this round */
 } watches[SCRIPT_MAX_THREADS + 1];
 
 static int64_t cpu_time(const struct actor *actor)
@@ -63,14 +71,14 @@ static enum sleep_kind attend(struct actor *actor, struct sleep sleep)
     uint32_t state = PEEK(stepper->state);
     if (sleep.kind == AWAKE || state == STEPPER_STALLED)
         return sleep.kind;
-    if (wait && wait->step.stall == STALL_EARLY && state == STEPPER_ON)
-        atomic_compare_exchange_strong(&stepper->state, &state, STEPPER_OFF);
+    if (wait && state == STEPPER_ON_UNTIL_SLEEP)
+        atomic_compare_exchange_strong(&stepper->state, &state, STEPPER_HAS_SLEPT);
 
-    bool time_out = sleep.timed &&
-                    ((sleep.futex && sleep.kind == NAPPING) || (wait && stepper_is_overdue(wait)));
+    bool time_out =
+        sleep.timed && ((sleep.futex && sleep.kind == NAPPING) || (wait && trap_is_overdue(wait)));
     if (!time_out && !(wait && state == STEPPER_AWAITS_SLEEP))
         return sleep.kind;
-    stepper_nudge(stepper, PEEK(actor->tid), sleep.futex);
+    trap_nudge(stepper, PEEK(actor->tid), sleep.futex);
     return NAPPING;
 }
 
@@ -83,7 +91,11 @@ static bool has_settled(int index, bool free_running, int64_t spent, int64_t bud
     watch->spinning = kind != SLEEPING;
     if (kind == NAPPING)
         return (watch->naps += spent != 0) > NAPS;
-    if (kind == AWAKE && !stepper_is_stepping(&actors[index].stepper))
+    uint32_t traps_before = watch->traps;
+    watch->traps = PEEK(actors[index].stepper.traps);
+    if (budget == BRIEF_SPIN && !free_running && watch->spun_in == PEEK(actors[index].call))
+        budget = SAME_SPIN;
+    if (kind == AWAKE && watch->traps == traps_before)
         return (watch->effort += spent) >= budget;
     return kind == SLEEPING;
 }
@@ -116,7 +128,9 @@ static bool look(bool free_running, int64_t budget)
 static void begin_round(void)
 {
     for (int i = 0; i < actor_count; i++)
-        watches[i] = (struct watch){.descriptor = watches[i].descriptor};
+        watches[i] = (struct watch){.descriptor = watches[i].descriptor,
+                                    .traps = watches[i].traps,
+                                    .spun_in = watches[i].spun_in};
 }
 
 static void pause_for(int64_t ns, uint32_t idled)
@@ -131,9 +145,9 @@ static uint32_t run_round(struct history *history, bool free_running, int64_t bu
     int64_t pause = SHORTEST_PAUSE;
     uint32_t stamp = PEEK(history->clock);
     begin_round();
-    if (!free_running)
-        sched_yield();
-    for (;;) {
+    for (int looks = 1;; looks++) {
+        if (!free_running && looks <= YIELDS)
+            sched_yield();
         uint32_t idled = PEEK(actors_idled), latest = PEEK(history->clock);
         bool moved = latest != stamp;
         stamp = latest;
@@ -141,6 +155,8 @@ static uint32_t run_round(struct history *history, bool free_running, int64_t bu
             begin_round();
         if (!(moved && free_running) && look(free_running, budget) && PEEK(history->clock) == stamp)
             return stamp;
+        if (!free_running && looks < YIELDS)
+            continue;
         pause_for(pause, idled);
         if (pause < LONGEST_PAUSE)
             pause += pause / 2;
@@ -150,15 +166,26 @@ static uint32_t run_round(struct history *history, bool free_running, int64_t bu
 enum settled settle(struct history *history, bool free_running)
 {
     run_round(history, free_running, BRIEF_SPIN);
-    for (int i = 0; i < actor_count; i++)
-        if (watches[i].spinning)
-            return SETTLED_SPINNING;
-    return SETTLED_ASLEEP;
+    enum settled how = SETTLED_ASLEEP;
+    for (int i = 0; i < actor_count; i++) {
+        watches[i].spun_in = watches[i].spinning ? PEEK(actors[i].call) : NULL;
+        how = watches[i].spinning ? SETTLED_SPINNING : how;
+    }
+    return how;
+}
+
+void settle_forget(void)
+{
+    for (size_t i = 0; i < COUNT_OF(watches); i++) {
+        if (watches[i].descriptor)
+            close(watches[i].descriptor);
+        watches[i].descriptor = 0;
+    }
 }
 
 static bool is_ours(int tid)
 {
-    for (int i = 0; i < actor_count; i++)
+    for (size_t i = 0; i < COUNT_OF(actors); i++)
         if (PEEK(actors[i].tid) == tid)
             return true;
     return tid == getpid();

@@ -17,4 +17,7 @@ enum settled settle(struct history *history, bool free_running);
 /* Good enough to accuse. False as soon as any call begins or ends after the stamp `since`. */
 bool settle_for_good(struct history *history, bool free_running, uint32_t since);
 
+/* The threads are about to end. */
+void settle_forget(void);
+
 #endif

@@ -135,6 +135,43 @@ static bool simplify_steps(struct shrinker *shrinker)
     return simplified;
 }
 
+/* Of two stalls in one step the first is often not needed. The second is then counted from the
+ * start of one of the step's halves, and so may be a later hit. */
+static bool stall_just_once(struct shrinker *shrinker, int first, int resume)
+{
+    enum { MOST_HITS = 4 };
+    const struct step *steps = shrinker->search->script.steps;
+    int last_half = steps[first].op == OP_WAIT ? STALL_WOKEN : STALL_EARLY;
+    for (uint32_t more = 0; more < MOST_HITS; more++) {
+        for (int half = steps[first].stall; half <= last_half; half++) {
+            struct script *script = fresh_candidate(shrinker);
+            script->steps[first].stall = half;
+            script->steps[first].position = steps[resume].position;
+            script->steps[first].position.hit += more;
+            memmove(&script->steps[resume], &script->steps[resume + 1],
+                    (--script->count - resume) * sizeof *script->steps);
+            if (adopt_candidate(shrinker))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool merge_stalls(struct shrinker *shrinker)
+{
+    const struct script *best = &shrinker->search->script;
+    int latest[SCRIPT_MAX_THREADS] = {0}; /* each thread's step with a stall, from 1 */
+    for (int i = 0; i < best->count; i++) {
+        const struct step *step = &best->steps[i];
+        int earlier = latest[step->thread] - 1;
+        if (step->stall && step->op == OP_RESUME && earlier >= 0 &&
+            stall_just_once(shrinker, earlier, i))
+            return true;
+        latest[step->thread] = step->stall ? i + 1 : earlier + 1;
+    }
+    return false;
+}
+
 /* A destroy that follows a lost signal hangs or crashes. The loss is the better finding. */
 static bool look_behind_destroys(struct shrinker *shrinker)
 {
@@ -168,6 +205,7 @@ void search_shrink(struct search *search)
     for (bool progress = true; progress && now_ns() < shrinker.deadline;) {
         progress = drop_runs(&shrinker);
         progress |= simplify_steps(&shrinker);
-        progress = progress || drop_pair(&shrinker) || look_behind_destroys(&shrinker);
+        progress = progress || merge_stalls(&shrinker) || drop_pair(&shrinker) ||
+                   look_behind_destroys(&shrinker);
     }
 }

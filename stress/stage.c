@@ -1,5 +1,6 @@
 #include "stage.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -14,13 +15,20 @@ static struct region {
     size_t slot_size, slots;
 } conds, stacks;
 
-static struct region map_region(size_t slots, size_t slot_size)
+/* A process's later scripts get the same memory, whose pages are there by then. */
+static void map_region(struct region *region, size_t slots, size_t slot_size)
 {
+    if (slots <= region->slots) {
+        mprotect(region->start, region->slots * slot_size, PROT_READ | PROT_WRITE);
+        return;
+    }
+    if (region->slots)
+        munmap(region->start, region->slots * slot_size);
     char *start = mmap(NULL, slots * slot_size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (start == MAP_FAILED)
         die_errno("cannot map memory for a script");
-    return (struct region){start, slot_size, slots};
+    *region = (struct region){start, slot_size, slots};
 }
 
 static char *slot(const struct region *region, int index)
@@ -38,30 +46,42 @@ static bool contains(const struct region *region, const void *address)
     return (uintptr_t)address - (uintptr_t)region->start < region->slots * region->slot_size;
 }
 
-void stage_set_up(const struct script *script, const struct impl_entry *entry)
+static void add_token(int token)
+{
+    if (token && !stage.tokens[token])
+        stage.impl->token_init(stage.tokens[token] = impl_alloc(stage.impl->token_size));
+}
+
+void stage_set_up(const struct script *script, int most_steps, const struct impl_entry *entry)
 {
     const struct condlab_impl *impl = entry->impl;
-    stage = (struct stage){.impl = impl, .mutex = impl_alloc(impl->mutex_size), .conds = 1};
+    free(stage.mutex);
+    for (int i = 1; i <= SCRIPT_MAX_TOKENS; i++)
+        free(stage.tokens[i]);
+    stage = (struct stage){
+        .impl = impl, .mutex = impl_alloc(impl->mutex_size), .conds = 1 + script->spare_conds};
     bool exact = !(impl->contract & CONDLAB_MAY_WAKE_SPURIOUSLY);
     stage.wakeups_publish = exact && entry->origin == IMPL_OURS;
     stage.waiter_may_destroy = exact && impl->contract & CONDLAB_WAITER_MAY_DESTROY;
     impl->mutex_init(stage.mutex);
     for (const struct step *step = script->steps; step < script->steps + script->count; step++) {
         stage.conds += step->op == OP_DESTROY;
-        if (step->token && !stage.tokens[step->token])
-            impl->token_init(stage.tokens[step->token] = impl_alloc(impl->token_size));
+        add_token(step->token);
     }
+    for (int token = 1; token <= script->spare_tokens; token++)
+        add_token(token);
 
     _Static_assert(CONDLAB_MAX_OBJECT_SIZE <= 4096, "a condvar fits in the smallest page");
-    conds = map_region(stage.conds, sysconf(_SC_PAGESIZE));
+    map_region(&conds, stage.conds, sysconf(_SC_PAGESIZE));
     for (int i = 0; i < stage.conds; i++) {
+        memset(stage_cond(i), 0, impl->cond_size);
         if (script->wrap && impl->cond_init_near_wrap)
             impl->cond_init_near_wrap(stage_cond(i), stage.mutex, script->wrap);
         else
             impl->cond_init(stage_cond(i), stage.mutex);
     }
     if (CAN_STEP && !script->free_running)
-        stacks = map_region(script->count, STACK_SIZE);
+        map_region(&stacks, most_steps, STACK_SIZE);
 }
 
 void *stage_cond(int index)

@@ -17,8 +17,8 @@ struct stage {
 
 extern struct stage stage;
 
-/* Maps and initialises all that the script needs. Once in a process. */
-void stage_set_up(const struct script *script, const struct impl_entry *entry);
+/* Maps and initialises all that the script needs. An earlier script must have torn down its own. */
+void stage_set_up(const struct script *script, int most_steps, const struct impl_entry *entry);
 
 void *stage_cond(int index);
 void stage_bury_cond(int index);

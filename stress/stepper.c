@@ -1,291 +1,283 @@
 #include "stepper.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
+#include <pthread.h>
+#include <string.h>
 #include <ucontext.h>
 
 #include "breakpoint.h"
 #include "modules.h"
-#include "stage.h"
-#include "vclock.h"
-#include "x86.h"
+#include "support/cli.h"
+#include "trap.h"
 
 enum {
-    NUDGE_SIGNAL = SIGUSR2,
-    MAX_INSTRUCTIONS = 3000, /* about 20 ms; a thread that needs more is spinning */
-    MAX_HITS = 4,            /* later rounds of a loop are like the earlier ones */
+    MAX_INSTRUCTIONS = 3000, /* about 20 ms of single steps; a thread that needs more is spinning */
+    MAX_HITS = 6,            /* later rounds of a loop are like the earlier ones */
 };
 
 static struct history *history;
 static struct trace *trace;
-static _Thread_local struct stepper *own;
+static stall_chooser *_Atomic chooser;
+static bool has_breakpoints;
+_Thread_local struct stepper *own_stepper;
+
+/* How often the thread has come to each site since its stall was ordered. */
+static _Thread_local struct tally {
+    uint16_t site; /* from 1 */
+    uint8_t hits;
+} tallies[1024];
 
 static bool called_off(const struct stepper *stepper)
 {
-    return stepper->call - history->calls < atomic_load(&stepper->resumed_below);
+    return PEEK(stepper->order) - history->calls < atomic_load(&stepper->resumed_below);
+}
+
+static void use_all(struct stepper *stepper, bool wanted)
+{
+    if (has_breakpoints && wanted != stepper->uses_all)
+        breakpoints_use_all(wanted ? 1 : -1);
+    stepper->uses_all = wanted;
+}
+
+/* A target that is not on the map may not be the start of an instruction, so it gets no breakpoint
+ * of its own, and the thread has to come across it. */
+static void pin_target(struct stepper *stepper)
+{
+    stepper->pin = has_breakpoints && stepper->target ? site_find(stepper->target) : NULL;
+    if (stepper->pin)
+        breakpoint_use(stepper->pin, 1);
+}
+
+static void drop_breakpoints(struct stepper *stepper)
+{
+    struct site *pin = stepper->pin;
+    stepper->pin = stepper->stepped = NULL;
+    if (pin)
+        breakpoint_use(pin, -1);
+    use_all(stepper, false);
+}
+
+static void start_counting(struct stepper *stepper)
+{
+    stepper->target_hits = stepper->instructions = 0;
+    memset(tallies, 0, sizeof tallies);
+}
+
+static void take_order(struct stepper *stepper, struct call *order)
+{
+    const struct step *step = &order->step;
+    POKE(stepper->order, order);
+    if (!step->stall || called_off(stepper))
+        return;
+    /* No instruction is at 1. */
+    uintptr_t address = position_address(&step->position);
+    stepper->target = !step->position.hit ? 0 : address ? address : 1;
+    start_counting(stepper);
+    if (step->stall != STALL_WOKEN)
+        pin_target(stepper);
+    atomic_store(&stepper->state, step->stall == STALL_WOKEN ? STEPPER_AWAITS_SLEEP
+                                  : step->op == OP_WAIT      ? STEPPER_ON_UNTIL_SLEEP
+                                                             : STEPPER_ON);
 }
 
 void stepper_begin(struct stepper *stepper, struct call *call)
 {
-    const struct step *step = &call->step;
-    own = stepper;
+    own_stepper = stepper;
     stepper->call = call;
-    if (!step->stall || called_off(stepper))
-        return;
-    stepper->target = step->position.hit ? position_address(&step->position) : 0;
-    stepper->hits = stepper->instructions = 0;
-    stepper->breakpoint = breakpoint_at(stepper->target);
-    POKE(stepper->single_steps, !stepper->breakpoint);
-    if (stepper->breakpoint)
-        breakpoint_use(stepper->breakpoint, 1);
-    atomic_store(&stepper->state, step->stall == STALL_WOKEN ? STEPPER_AWAITS_SLEEP : STEPPER_ON);
-}
-
-static void drop_breakpoint(struct stepper *stepper)
-{
-    struct breakpoint *breakpoint = stepper->breakpoint;
-    stepper->breakpoint = NULL;
-    if (breakpoint)
-        breakpoint_use(breakpoint, -1);
+    stepper->thread = (uintptr_t)pthread_self();
+    stepper->error = &errno;
+    take_order(stepper, call);
 }
 
 void stepper_end(struct stepper *stepper)
 {
     POKE(stepper->state, STEPPER_OFF);
-    drop_breakpoint(stepper);
+    drop_breakpoints(stepper);
 }
 
 /* Sequentially consistent, as is stall(): one of the two sees the other's store. */
-void stepper_resume(struct stepper *stepper)
+void stepper_resume(struct stepper *stepper, struct call *resume)
 {
-    atomic_store(&stepper->resumed_below, PEEK(history->count));
+    atomic_store(&stepper->next_order, resume);
+    atomic_store(&stepper->resumed_below, (int)(resume - history->calls));
     uint32_t stalled = STEPPER_STALLED;
     if (atomic_compare_exchange_strong(&stepper->state, &stalled, STEPPER_OFF))
         futex_wake_all(&stepper->state);
 }
 
-bool stepper_is_overdue(const struct call *wait)
+void stepper_choose_by(stall_chooser *function)
 {
-    return can_time_out(&wait->step) && PEEK(wait->deadline) <= vclock_now(CLOCK_MONOTONIC);
-}
-
-void stepper_nudge(struct stepper *stepper, int tid, uintptr_t word)
-{
-    POKE(stepper->nudge_word, word);
-
-    if (CAN_STEP)
-        signal_thread(tid, NUDGE_SIGNAL);
+    POKE(chooser, function);
 }
 
 #if CAN_STEP
-extern const char __start_condlab_no_stalls[], __stop_condlab_no_stalls[];
-
-static _Thread_local struct breakpoint *lifted; /* while the thread steps over it */
-
 static void stall(struct stepper *stepper)
 {
-    drop_breakpoint(stepper);
-    history_stamp(history, &stepper->call->stalled);
+    drop_breakpoints(stepper);
+    history_stamp(history, &PEEK(stepper->order)->stalled);
     atomic_store(&stepper->state, STEPPER_STALLED);
     while (atomic_load(&stepper->state) == STEPPER_STALLED && !called_off(stepper))
         futex_sleep(&stepper->state, STEPPER_STALLED, NULL);
+    POKE(stepper->state, STEPPER_OFF);
+    take_order(stepper, atomic_load(&stepper->next_order));
 }
 
-static bool is_near(uintptr_t address, uintptr_t other)
+/* Returns more than MAX_HITS if there is no room to count. */
+static int count_hit(const struct site *site)
 {
-    enum { RADIUS = 32 << 10 };
-    return address - other + RADIUS < 2 * RADIUS;
+    unsigned number = site - sites->at + 1;
+    for (unsigned i = 0; i < COUNT_OF(tallies); i++) {
+        struct tally *tally = &tallies[(number + i) % COUNT_OF(tallies)];
+        if (tally->site && tally->site != number)
+            continue;
+        tally->site = number;
+        return tally->hits += tally->hits <= MAX_HITS;
+    }
+    return MAX_HITS + 1;
 }
 
-static bool is_on_mutex(struct access access)
+/* Notes a place where the open position could be. Returns whether it is to be there. */
+static bool sight(struct stepper *stepper, struct site *site, int hit, const greg_t *registers)
 {
-    return access.base - (uintptr_t)stage.mutex < stage.impl->mutex_size;
+    int index = BUMP(trace->count, 1);
+    struct call *order = PEEK(stepper->order);
+    stall_chooser *choose = PEEK(chooser);
+    if (index >= TRACE_MAX)
+        return false;
+    trace->at[index] = (struct sighting){
+        site->address, hit, order->step.stall, order - history->calls, PEEK(history->count), 0};
+    bool syscall = site->instruction.access == ACCESS_SYSCALL;
+    struct moment moment = {
+        .sighting = &trace->at[index],
+        .order = order,
+        .site = site,
+        .operand = syscall ? (uintptr_t)registers[REG_RDI]
+                           : x86_operand(&site->instruction, registers, stepper->thread),
+        .stack = registers[REG_RSP],
+        .thread = stepper->thread,
+        .syscall = syscall ? registers[REG_RAX] : -1,
+        .operation = registers[REG_RSI],
+    };
+    if (!choose)
+        return false;
+    enum choice choice = choose(&moment);
+    breakpoint_rate(site, choice != NEVER_HERE);
+    if (choice == HERE)
+        order->step.position = position_of(site->address, hit);
+    return choice == HERE;
 }
 
-/* Most accesses are spills to the thread's own stack. A few of those are to a waiter's node, which
- * others see, so they are only made rarer. So are those to the mutex, mostly its fast path. */
-static int weight_of(struct access access, uintptr_t stack)
+static bool is_the_place(struct stepper *stepper, struct site *site, int hit,
+                         const greg_t *registers)
 {
-    bool plain = access.kind == ACCESS_PLAIN;
-    if (is_on_mutex(access))
-        return TRACE_MAX_WEIGHT / (plain ? 6 : 3);
-    if (is_near(access.base, stack) || !access.base)
-        return plain ? 1 : TRACE_MAX_WEIGHT;
-    return is_near(access.base, (uintptr_t)&own) ? 1 : TRACE_MAX_WEIGHT;
-}
-
-static void record(const greg_t *registers)
-{
-    uintptr_t address = registers[REG_RIP];
-    if (address >= (uintptr_t)__start_condlab_no_stalls &&
-        address < (uintptr_t)__stop_condlab_no_stalls)
-        return;
-    struct access access = x86_access((const uint8_t *)address, registers);
-    if (access.kind == ACCESS_NONE)
-        return;
-    int hit = 1;
-    for (int i = 0; i < trace->count; i++)
-        hit += trace->at[i].address == address;
-    if (hit <= MAX_HITS && trace->count < TRACE_MAX)
-        trace->at[trace->count++] =
-            (struct sighting){address, hit, weight_of(access, registers[REG_RSP]),
-                              is_on_mutex(access), PEEK(history->count)};
+    if (site->address == stepper->target) {
+        bool here = ++stepper->target_hits == PEEK(stepper->order)->step.position.hit;
+        if (here && PEEK(chooser))
+            sight(stepper, site, (int)stepper->target_hits, registers);
+        return here;
+    }
+    if (site->instruction.indirect && !site->instruction.access && PEEK(chooser))
+        breakpoint_rate(site, false);
+    return hit && hit <= MAX_HITS && site->instruction.access && !stepper->target &&
+           sight(stepper, site, hit, registers);
 }
 
 /* A trap with SIGTRAP blocked kills the process, and a new thread would inherit the flag. */
-static bool ends_stepping(const greg_t *registers)
+static bool ends_stepping(long syscall)
 {
-    greg_t number = registers[REG_RAX];
-    return x86_is_syscall((const uint8_t *)registers[REG_RIP]) &&
-           (number == SYS_rt_sigprocmask || number == SYS_clone || number == SYS_clone3);
+    return syscall == SYS_rt_sigprocmask || syscall == SYS_clone || syscall == SYS_clone3;
 }
 
-/* Stalls if this is the place. Returns whether the stall is still to come. */
-static bool arrive(struct stepper *stepper, uintptr_t address)
+/* An early stall is over at the first sleep, but a chooser that has let it pass gets the rest. */
+static bool begin_woken_half(struct stepper *stepper)
 {
-    if (called_off(stepper))
+    if (stepper->target || !PEEK(chooser)) {
+        stepper_end(stepper);
         return false;
-    if (address != stepper->target || ++stepper->hits != stepper->call->step.position.hit)
-        return true;
-    int saved_errno = errno;
-    stall(stepper);
-    errno = saved_errno;
-    return false;
-}
-
-static void on_step(greg_t *registers)
-{
-    uintptr_t address = registers[REG_RIP];
-    if (lifted)
-        breakpoint_use(lifted, 0);
-    lifted = NULL;
-    if (own && own->in_call && stepper_is_stepping(own)) {
-        if (!own->target)
-            record(registers);
-        if (arrive(own, address) && !ends_stepping(registers) &&
-            ++own->instructions < MAX_INSTRUCTIONS)
-            return;
-        stepper_end(own);
     }
-    registers[REG_EFL] &= ~X86_TRAP_FLAG;
+    PEEK(stepper->order)->step.stall = STALL_WOKEN;
+    start_counting(stepper);
+    POKE(stepper->state, STEPPER_ON);
+    return true;
 }
 
-/* Any thread may run into it, and steps over it. */
-static void on_breakpoint(greg_t *registers, struct breakpoint *breakpoint)
+bool stepper_end_sleep(struct stepper *stepper)
 {
-    uintptr_t address = --registers[REG_RIP];
-    if (own && own->breakpoint == breakpoint && own->in_call && PEEK(own->state) == STEPPER_ON &&
-        !arrive(own, address)) {
-        stepper_end(own);
-        return;
-    }
-    breakpoint_lift(lifted = breakpoint);
-    registers[REG_EFL] |= X86_TRAP_FLAG;
-}
-
-static void on_trap(int signal, siginfo_t *info, void *context)
-{
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    struct breakpoint *breakpoint = breakpoint_at(registers[REG_RIP] - 1);
-    (void)signal;
-    if (info->si_code == TRAP_TRACE)
-        on_step(registers);
-    else if (breakpoint)
-        on_breakpoint(registers, breakpoint);
-    else
-        abort(); /* the code's own trap */
-}
-
-/* For a futex call. A nap is cut short, and the clock moved to its end. */
-static bool times_out(const greg_t *registers)
-{
-    const struct timespec *timeout = (const struct timespec *)registers[REG_R10];
-    if (!timeout)
+    if (PEEK(stepper->state) != STEPPER_AWAITS_SLEEP)
         return false;
-    int64_t left = vclock_nap_left(registers[REG_RSI], *timeout);
-    if (left < LONGEST_NAP)
-        vclock_advance_to(vclock_now(CLOCK_MONOTONIC) + left);
-    return left < LONGEST_NAP || stepper_is_overdue(own->call);
+    POKE(stepper->state, STEPPER_ON);
+    pin_target(stepper);
+    return stepper->in_call && !stepper->pin;
 }
 
-/* The thread may have woken since it was seen asleep, and even be in its next wait. So it decides
- * here, by itself. */
-static void on_nudge(int signal, siginfo_t *info, void *context)
+bool stepper_follow(struct stepper *stepper, struct site *site, const long long *registers)
 {
-    (void)signal, (void)info;
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    uintptr_t word = PEEK(own->nudge_word);
-    bool interrupted = word && (uintptr_t)registers[REG_RDI] == word &&
-                       registers[REG_RAX] == -EINTR &&
-                       x86_is_syscall((const uint8_t *)registers[REG_RIP] - X86_SYSCALL_SIZE);
-    if (interrupted && times_out(registers)) {
-        registers[REG_RAX] = -ETIMEDOUT;
-    } else if (interrupted) {
-        registers[REG_RAX] = SYS_futex;
-        registers[REG_RIP] -= X86_SYSCALL_SIZE;
+    if (stepper->stepped)
+        site_ran(stepper->stepped);
+    stepper->stepped = NULL;
+    if (PEEK(stepper->state) == STEPPER_HAS_SLEPT && !begin_woken_half(stepper))
+        return false;
+    bool counted = site->instruction.access || site->instruction.indirect;
+    int hit = counted && site->may_stall && !stepper->pin ? count_hit(site) : 0;
+    bool loops = has_breakpoints && hit > MAX_HITS;
+    BUMP(stepper->traps, stepper->pin ? site->address == stepper->target : !loops);
+    if (!called_off(stepper) && is_the_place(stepper, site, hit, registers))
+        stall(stepper);
+
+    long syscall = site->instruction.access == ACCESS_SYSCALL ? registers[REG_RAX] : -1;
+    if (!stepper_is_on(stepper) || called_off(stepper) ||
+        (!stepper->pin && (ends_stepping(syscall) || ++stepper->instructions > MAX_INSTRUCTIONS))) {
+        stepper_end(stepper);
+        return false;
     }
-    if (PEEK(own->state) == STEPPER_AWAITS_SLEEP) {
-        POKE(own->state, STEPPER_ON);
-        registers[REG_EFL] |= own->in_call && PEEK(own->single_steps) ? X86_TRAP_FLAG : 0;
+    if (stepper->pin)
+        return false;
+    if (loops) {
+        use_all(stepper, true);
+        breakpoint_rest(site);
+        return false;
     }
+    /* Other threads run at full speed while this one sleeps. */
+    bool wakes = syscall == SYS_futex && (registers[REG_RSI] & ~FUTEX_PRIVATE) == FUTEX_OP_WAKE;
+    bool may_sleep = syscall >= 0 && !wakes, is_new = !PEEK(site->has_run);
+    use_all(stepper, !is_new && !may_sleep);
+    stepper->stepped = is_new ? site : NULL;
+    return !has_breakpoints || is_new || may_sleep || site->instruction.indirect;
 }
 
-static void install_handlers(void)
-{
-    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
-    sigfillset(&action.sa_mask);
-    sigdelset(&action.sa_mask, SIGTRAP); /* the handlers call libc, which may have a breakpoint */
-    sigaction(SIGTRAP, &action, NULL);
-    action.sa_sigaction = on_nudge;
-    sigaction(NUDGE_SIGNAL, &action, NULL);
-}
-
-/* Calls function(argument) with `flags` set, on the given stack if that is not NULL. */
-void call_with_flags(void *argument, void (*function)(void *), void *stack_top, long flags);
-__asm__(".pushsection condlab_no_stalls, \"ax\", @progbits\n"
-        ".globl call_with_flags\n"
-        ".hidden call_with_flags\n"
-        ".type call_with_flags, @function\n"
-        "call_with_flags:\n"
-        "    .cfi_startproc\n"
-        "    push %rbp\n"
-        "    .cfi_def_cfa_offset 16\n"
-        "    .cfi_offset %rbp, -16\n"
-        "    mov %rsp, %rbp\n"
-        "    .cfi_def_cfa_register %rbp\n"
-        "    test %rdx, %rdx\n"
-        "    cmovnz %rdx, %rsp\n"
-        "    pushf\n"
-        "    or %rcx, (%rsp)\n"
-        "    popf\n"
-        "    call *%rsi\n"
-        "    pushf\n"
-        "    andq $~0x100, (%rsp)\n"
-        "    popf\n"
-        "    leave\n"
-        "    .cfi_def_cfa %rsp, 8\n"
-        "    ret\n"
-        "    .cfi_endproc\n"
-        ".popsection\n");
 #endif
 
-void stepper_install(struct history *run_history, struct trace *run_trace)
+void stepper_install(struct history *run_history, struct trace *run_trace,
+                     const struct condlab_impl *impl, bool breakpoints_allowed)
 {
     history = run_history;
     trace = run_trace;
 #if CAN_STEP
-    install_handlers();
+    const uintptr_t entries[] = {(uintptr_t)impl->lock,         (uintptr_t)impl->unlock,
+                                 (uintptr_t)impl->signal,       (uintptr_t)impl->broadcast,
+                                 (uintptr_t)impl->cond_destroy, (uintptr_t)impl->cancel,
+                                 (uintptr_t)impl->wait_until,   (uintptr_t)impl->wait_cancellable};
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (entries[i])
+            site_add(entries[i]);
+    struct site *wait = site_add((uintptr_t)impl->wait);
+    has_breakpoints = breakpoints_allowed && breakpoints_set_up(wait);
+    trap_install();
+#else
+    (void)impl, (void)breakpoints_allowed;
 #endif
 }
 
-void stepper_call(struct stepper *stepper, void (*function)(void *), void *argument,
-                  void *stack_top)
+NO_STALLS void stepper_call(struct stepper *stepper, void (*function)(void *), void *argument,
+                            void *stack_top)
 {
 #if CAN_STEP
+    bool on = stepper_is_on(stepper);
+    stepper->stepped = NULL;
+    if (on && !stepper->pin)
+        use_all(stepper, true);
     stepper->in_call = true;
-    call_with_flags(argument, function, stack_top,
-                    stepper_is_stepping(stepper) ? X86_TRAP_FLAG : 0);
+    x86_call(argument, function, stack_top, on && !has_breakpoints ? X86_TRAP_FLAG : 0);
     stepper->in_call = false;
 #else
     (void)stepper, (void)stack_top;

@@ -13,7 +13,6 @@
 
 #include "actor.h"
 #include "breakpoint.h"
-#include "modules.h"
 #include "runner.h"
 #include "stage.h"
 #include "support/child.h"
@@ -40,14 +39,16 @@ __attribute__((visibility("default"))) const char *__asan_default_options(void)
 /* The handler is reset as it runs, so the signal comes again and ends the process. */
 static void on_crash(int signal, siginfo_t *info, void *context)
 {
-    const struct call *call = actor_own_call();
+    const struct call *call = own_actor ? PEEK(own_actor->call) : NULL;
     outcome->finding = (struct finding){
         signal == SIGSEGV ? stage_fault_at(info->si_addr) : FAULT_CRASH,
         call ? (int)(call - outcome->history.calls) : -1,
     };
 #if CAN_STEP
+    uintptr_t address = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    const struct site *site = breakpoint_detoured(address);
     if (signal != SIGABRT)
-        outcome->fault_address = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+        outcome->fault_address = site ? site->address : address;
 #endif
     (void)context;
     raise(signal);
@@ -76,10 +77,9 @@ static void ask_for_short_slices(void)
 /* Once, for all children to inherit. */
 static void set_up(void)
 {
-    outcome =
-        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    outcome = child_share(sizeof *outcome);
     captured = memfd_create("stderr", MFD_CLOEXEC);
-    if (outcome == MAP_FAILED || captured < 0)
+    if (captured < 0)
         die_errno("cannot make shared memory");
     sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
 
@@ -90,7 +90,6 @@ static void set_up(void)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_TIMERSLACK, 1);
     ask_for_short_slices();
-    stepper_install(&outcome->history, &outcome->trace);
 }
 
 /* One step at a time needs one CPU, and is faster and more repeatable on it. */
@@ -102,8 +101,38 @@ static void stay_on_this_cpu(void)
     sched_setaffinity(0, sizeof one, &one);
 }
 
-static _Noreturn void be_child(const struct script *script, const struct impl_entry *entry,
-                               uint64_t seed)
+static void clear_outcome(void)
+{
+    struct history *history = &outcome->history;
+    memset(history->calls, 0, PEEK(history->count) * sizeof *history->calls);
+    memset(outcome, 0, offsetof(struct outcome, history.calls));
+    outcome->finding.call = -1;
+    POKE(outcome->trace.count, 0);
+}
+
+/* One script, or a series. */
+struct trial {
+    const struct script *script;
+    const struct series *series;
+    const struct impl_entry *entry;
+    uint64_t seed;
+};
+
+static void run_series(const struct trial *trial)
+{
+    outcome->decided = true;
+    for (const struct script *script; (script = trial->series->open());) {
+        clear_outcome();
+        alarm(PATIENCE_SECONDS);
+        run_script(script, trial->series, trial->entry, trial->seed, outcome);
+        if (outcome->finding.fault)
+            return;
+        if (!trial->series->close(outcome))
+            run_clear_up();
+    }
+}
+
+static _Noreturn void be_child(const struct trial *trial)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_RESETHAND};
@@ -111,12 +140,15 @@ static _Noreturn void be_child(const struct script *script, const struct impl_en
         sigaction(crashes[i], &action, NULL);
     alarm(PATIENCE_SECONDS);
     dup2(captured, STDERR_FILENO);
-    if (!script->free_running)
+    bool stepwise = trial->series || !trial->script->free_running;
+    if (stepwise)
         stay_on_this_cpu();
-    for (int i = 0; !breakpoints_fatal && i < script->count; i++)
-        if (script->steps[i].position.hit)
-            breakpoint_prepare(position_address(&script->steps[i].position));
-    run_script(script, entry, seed, outcome);
+    stepper_install(&outcome->history, &outcome->trace, trial->entry->impl,
+                    stepwise && !breakpoints_fatal);
+    if (trial->series)
+        run_series(trial);
+    else
+        run_script(trial->script, NULL, trial->entry, trial->seed, outcome);
     /* Not _exit(), in which a sanitizer may wait for threads that never end. */
     for (;;)
         syscall(SYS_exit_group, 0);
@@ -154,34 +186,40 @@ static void explain_death(const struct impl_entry *entry)
                 : FAULT_CRASH;
 }
 
-const struct outcome *trial_run(const struct script *script, const struct impl_entry *entry,
-                                uint64_t seed)
+static const struct outcome *run_in_child(const struct trial *trial)
 {
     static pid_t owner; /* a job that was forked off needs memory of its own */
     if (owner != getpid())
         set_up();
     owner = getpid();
-    struct history *history = &outcome->history;
-    memset(history->calls, 0, PEEK(history->count) * sizeof *history->calls);
-    memset(outcome, 0, offsetof(struct outcome, history.calls));
-    outcome->finding.call = -1;
-    outcome->trace.count = 0;
+    clear_outcome();
 
     pid_t child = child_fork();
     if (child < 0)
         die_errno("cannot start a process");
     if (child == 0)
-        be_child(script, entry, seed);
+        be_child(trial);
     outcome->status = child_wait(child);
     collect_output();
     if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGTRAP &&
         !breakpoints_fatal) {
         breakpoints_fatal = true;
-        return trial_run(script, entry, seed);
+        return run_in_child(trial);
     }
     if (!outcome->decided)
-        explain_death(entry);
+        explain_death(trial->entry);
     return outcome;
+}
+
+const struct outcome *trial_run(const struct script *script, const struct impl_entry *entry,
+                                uint64_t seed)
+{
+    return run_in_child(&(struct trial){.script = script, .entry = entry, .seed = seed});
+}
+
+const struct outcome *trial_run_series(const struct series *series, const struct impl_entry *entry)
+{
+    return run_in_child(&(struct trial){.series = series, .entry = entry});
 }
 
 int outcome_stalls(const struct outcome *result)

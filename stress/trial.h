@@ -1,5 +1,5 @@
-/* One run of one script, in a process of its own: every script starts from fresh state, and a
- * crash or a deadlock costs nothing but that process. */
+/* Runs of scripts, in a process of their own: each trial starts from fresh state, and a crash or a
+ * deadlock costs nothing but that process. */
 #ifndef STRESS_TRIAL_H
 #define STRESS_TRIAL_H
 
@@ -21,6 +21,20 @@ struct outcome {
 /* The outcome is valid until the next trial. `seed` varies the timing of a free-running script. */
 const struct outcome *trial_run(const struct script *script, const struct impl_entry *entry,
                                 uint64_t seed);
+
+/* Makes up stepwise scripts as they run, in the trial's process. What it wants to keep of them has
+ * to be in shared memory. */
+struct series {
+    int most_steps;
+    const struct script *(*open)(void);                             /* NULL ends the trial */
+    bool (*add_step)(const struct history *history, bool spinning); /* false ends the script */
+    /* After a script with no finding. Returns whether the next may have the same threads. */
+    bool (*close)(const struct outcome *outcome);
+};
+
+/* Scripts one after another in one process, until one has a finding or is undecided. The outcome
+ * is that of the last. */
+const struct outcome *trial_run_series(const struct series *series, const struct impl_entry *entry);
 
 /* How many of the script's stalls were reached. */
 int outcome_stalls(const struct outcome *result);

@@ -10,11 +10,15 @@ static int64_t realtime_ahead;
 static _Atomic int64_t monotonic_ns, jumped_ns;
 static _Thread_local bool joined;
 
-void vclock_start(int64_t tick)
+int64_t vclock_start(int64_t tick)
 {
+    /* An earlier script may have left the clock ahead, and it never goes back. */
+    int64_t now = now_ns(), later = PEEK(monotonic_ns) + LONGEST_NAP;
+    POKE(monotonic_ns, tick_ns ? later : now);
+    POKE(jumped_ns, 0);
     tick_ns = CAN_STEP ? tick : 0;
-    POKE(monotonic_ns, now_ns());
-    realtime_ahead = clock_ns(CLOCK_REALTIME) - PEEK(monotonic_ns);
+    realtime_ahead = clock_ns(CLOCK_REALTIME) - now;
+    return PEEK(monotonic_ns);
 }
 
 void vclock_join(void)

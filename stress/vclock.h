@@ -8,8 +8,9 @@
 
 #include "support/clock.h"
 
-/* From now on time stands still, except that each reading moves it by `tick` ns. */
-void vclock_start(int64_t tick);
+/* From now on time stands still, except that each reading moves it by `tick` ns. Returns
+ * the time. */
+int64_t vclock_start(int64_t tick);
 
 /* Makes the calling thread's clock_gettime() read the virtual clock, if that was started. */
 void vclock_join(void);

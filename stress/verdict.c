@@ -28,6 +28,9 @@ static const char undecided_advice[] =
     "a thread blocks in a system call that condlab-stress does not know.";
 static const char intercepted_advice[] =
     "ThreadSanitizer intercepts libc's mutex and condvar, and does not check their code.";
+static const char unrepeated_advice[] =
+    "Some scripts failed after others in the same process, but not in a process of their own. The "
+    "implementation may leak or keep state from one condvar to the next, or have a rare race.";
 static const char cut_short_advice[] = "Give it more --time, to try every stall position.";
 
 /* Absolute, so that the script replays from any folder. */
@@ -109,6 +112,8 @@ static char *summarise(const struct verdict *verdict, const struct search *searc
         fprintf(out, "-%" PRIu64, search->seed);
     if (search->undecided)
         fprintf(out, ", %" PRIu64 " undecided", search->undecided);
+    if (search->unrepeated && !search->found)
+        fprintf(out, ", %" PRIu64 " failed just once", search->unrepeated);
     fprintf(out, ", %.2f s)", verdict->seconds);
     return text_close(&text);
 }
@@ -144,6 +149,8 @@ void verdict_reach(struct verdict *verdict, struct search *search, const struct 
     } else if (search->undecided || search->cut_short) {
         verdict->result = INCONCLUSIVE;
         verdict->advice = search->undecided ? undecided_advice : cut_short_advice;
+    } else if (search->unrepeated) {
+        verdict->advice = unrepeated_advice;
     } else if (UNDER_TSAN && search->entry->origin == IMPL_LIBC) {
         verdict->advice = intercepted_advice;
     }

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,6 +30,14 @@ int child_wait(pid_t child)
         if (errno != EINTR)
             die_errno("cannot wait for a child process");
     return status;
+}
+
+void *child_share(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        die_errno("cannot make shared memory");
+    return memory;
 }
 
 bool child_ask(const char *const arguments[], char *line, size_t size)

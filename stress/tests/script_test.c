@@ -55,6 +55,16 @@ static void typing_makes_no_difference(void **state)
                     clean);
 }
 
+static void only_a_wait_names_the_half_of_its_stall(void **state)
+{
+    (void)state;
+    const char *clean =
+        HEAD "\nS signal stall at unknown+0x10 hit 2 build 00000001\nS resume stall\n";
+    assert_reads_as(clean, clean);
+    assert_reads_as(HEAD "S signal stall early at a.so+0x10 hit 2 build 1\nS resume stall early",
+                    clean);
+}
+
 static void a_path_stays_as_it_is(void **state)
 {
     (void)state;
@@ -77,6 +87,7 @@ static void a_mistake_gets_its_line(void **state)
         {HEAD "A wait\nB resume\n", "line 3: thread B has done nothing"},
         {HEAD "A cancel\n", "line 2: cancel needs a token"},
         {HEAD "A wait stall early at libc\n", "line 2: a position reads"},
+        {HEAD "A wait stall at a.so+0x1 hit 1 build 1\n", "line 2: a wait's position needs"},
         {HEAD "A signal stall woken\n", "line 2: only a wait"},
         {HEAD "free-running\nA wait stall\n", "line 3: a free-running script has no"},
         {HEAD "wrap 1 2\n", "line 2: '2' is one word too many"},
@@ -114,10 +125,9 @@ static void generated_scripts_read_back_and_fit_the_contract(void **state)
     (void)state;
     static struct script script;
     const struct condlab_impl bare_bones = {.contract = CONDLAB_NOTIFY_NEEDS_LOCK};
-    struct generator generator = {.rng = {1}, .impl = &bare_bones};
+    struct rng rng = {1};
     for (int i = 0; i < 200; i++) {
-        (i % 2 ? generate_opening : generate_free_running)(&generator, &script);
-        script_name_threads(&script);
+        generate_free_running(&rng, &bare_bones, &script);
         for (int j = 0; j < script.count; j++)
             assert_null(step_unsupported(&script.steps[j], &bare_bones));
         char *text = printed(&script, "");
@@ -130,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(typing_makes_no_difference),
+        cmocka_unit_test(only_a_wait_names_the_half_of_its_stall),
         cmocka_unit_test(a_path_stays_as_it_is),
         cmocka_unit_test(a_mistake_gets_its_line),
         cmocka_unit_test(the_limits_are_exact),

@@ -1,0 +1,104 @@
+#include "openings.h"
+
+#include "dice.h"
+#include "modules.h"
+
+/* Other stalls cost more than steps: they get in the way of what the opening is for. */
+static int cost_of(const struct history *history, const struct sighting *sighting)
+{
+    int cost = sighting->steps;
+    for (int i = 0; i < sighting->steps; i++)
+        cost += i != sighting->step && PEEK(history->calls[i].stalled) ? 2 : 0;
+    return cost;
+}
+
+/* Keeps the stalls that had come about when the next step began. Whatever is under way at that time
+ * gets an open position. */
+static void cut_out(struct opening *opening, const struct chooser *chooser,
+                    const struct history *history, const struct sighting *sighting)
+{
+    uint32_t cut = PEEK(history->calls[sighting->steps].started);
+    opening->count = sighting->steps;
+    opening->threads = opening->stalls = 0;
+    for (int i = 0; i < opening->count; i++) {
+        const struct call *call = &history->calls[i];
+        struct step *step = &opening->steps[i];
+        *step = call->step;
+        opening->stalls_in[i] = chooser->stalls_in[i];
+        if (i == sighting->step) {
+            step->stall = sighting->half;
+            step->position = position_of(sighting->address, sighting->hit);
+            opening->stalls_in[i] = sighting->situation;
+        } else if (!PEEK(call->stalled) || (cut && PEEK(call->stalled) > cut)) {
+            bool last = i == opening->count - 1;
+            bool waits = step->op == OP_WAIT && (last || PEEK(call->end) > cut);
+            step->stall = waits ? STALL_WOKEN : last && is_call(step) ? STALL_EARLY : STALL_NONE;
+            step->position = (struct position){0};
+            opening->stalls_in[i] = 0;
+        }
+        opening->stalls += step->position.hit != 0;
+        opening->threads = step->thread < opening->threads ? opening->threads : step->thread + 1;
+    }
+}
+
+void openings_collect(struct openings *openings, struct chooser *chooser,
+                      const struct script *script, const struct outcome *outcome)
+{
+    const struct trace *trace = &outcome->trace;
+    for (const struct sighting *s = trace->at; s < trace_end(trace); s++) {
+        if (!s->situation || s->steps > OPENING_MAX_STEPS || s->steps > script->count)
+            continue;
+        uint16_t *number = &openings->by_situation[s->situation - 1];
+        int cost = cost_of(&outcome->history, s);
+        if (!*number) {
+            *number = ++openings->count;
+            openings->at[*number - 1].situation = s->situation - 1;
+            openings->at[*number - 1].least_cost = INT_MAX / 2;
+        }
+        /* One that is a little longer comes from another state, so it too gets a turn. */
+        struct opening *opening = &openings->at[*number - 1];
+        if (cost >= opening->least_cost + (chance(&chooser->rng, 25) ? 3 : 0))
+            continue;
+        opening->least_cost = cost < opening->least_cost ? cost : opening->least_cost;
+        opening->tick_us = script->tick_us;
+        opening->wrap = script->wrap;
+        cut_out(opening, chooser, &outcome->history, s);
+    }
+}
+
+static float need_of(const struct opening *opening, const struct chooser *chooser, enum style style)
+{
+    const struct situation *situation = &chooser->situations[opening->situation];
+    const struct spot *spot = &chooser->spots[situation->spot];
+    float weight = situation_weight(chooser, situation);
+    if (style == STYLE_RARE)
+        return weight / (float)(1 + situation->stalls + opening->uses[style]);
+    /* A long stall is of use only if it holds nobody up. */
+    bool holds_up = situation->on_mutex || situation->has_mutex || situation->holds_up > 0.5F;
+    if (style == STYLE_LAG && (!spot->races || opening->stalls > 1))
+        return 0;
+    if (style == STYLE_LAG && holds_up)
+        weight = spot->overwrites ? weight / 3 : 0;
+    if (style == STYLE_LAG)
+        weight /= (float)opening->count;
+    return weight / (float)(1 + opening->uses[style]);
+}
+
+const struct opening *openings_pick(struct openings *openings, struct chooser *chooser,
+                                    enum style style)
+{
+    static const int draws[STYLE_COUNT] = {[STYLE_RARE] = 8, [STYLE_PROBE] = 16, [STYLE_LAG] = 200};
+    struct opening *best = NULL;
+    float best_need = 0;
+    for (int i = 0; openings->count && i < draws[style]; i++) {
+        struct opening *opening = &openings->at[rng_below(&chooser->rng, openings->count)];
+        float need = need_of(opening, chooser, style);
+        if (need > best_need) {
+            best = opening;
+            best_need = need;
+        }
+    }
+    if (best)
+        best->uses[style]++;
+    return best;
+}

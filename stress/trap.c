@@ -1,0 +1,133 @@
+#include "trap.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+
+#include "breakpoint.h"
+#include "vclock.h"
+
+enum { NUDGE_SIGNAL = SIGUSR2 };
+
+bool trap_is_overdue(const struct call *wait)
+{
+    return can_time_out(&wait->step) && PEEK(wait->deadline) <= vclock_now(CLOCK_MONOTONIC);
+}
+
+void trap_nudge(struct stepper *stepper, int tid, uintptr_t word)
+{
+    POKE(stepper->nudge_word, word);
+    if (CAN_STEP)
+        signal_thread(tid, NUDGE_SIGNAL);
+}
+
+#if CAN_STEP
+static _Thread_local struct site *lifted;      /* while the thread steps over it */
+static _Thread_local volatile bool in_handler; /* which calls libc, and may meet a breakpoint */
+
+/* Makes the thread get past the site, and trap again straight after it if `stop` is set. Returns
+ * whether that takes the trap flag. */
+static bool pass(struct site *site, greg_t *registers, bool stop)
+{
+    bool by_breakpoint = stop && site->instruction.access == ACCESS_SYSCALL;
+    uintptr_t detour = breakpoint_detour(site, by_breakpoint);
+    registers[REG_RIP] = (greg_t)(detour ? detour : site->address);
+    if (!detour && breakpoint_lift(site))
+        lifted = site;
+    return lifted || (stop && !(detour && by_breakpoint));
+}
+
+static void set_trap_flag(greg_t *registers, bool set)
+{
+    registers[REG_EFL] = (registers[REG_EFL] & ~X86_TRAP_FLAG) | (set ? X86_TRAP_FLAG : 0);
+}
+
+static void on_trap(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    bool by_breakpoint = info->si_code != TRAP_TRACE;
+    uintptr_t address = registers[REG_RIP] - by_breakpoint;
+    const struct site *copied = breakpoint_detoured(address);
+    if (copied)
+        address = copied->address + copied->instruction.movable_size;
+    registers[REG_RIP] = (greg_t)address;
+    struct site *site = site_find(address);
+    if (by_breakpoint && !copied && (!site || site->first_byte == X86_BREAKPOINT))
+        abort(); /* the code's own trap */
+    if (lifted)
+        breakpoint_restore(lifted);
+    lifted = NULL;
+
+    struct stepper *own = own_stepper;
+    bool step = false;
+    if (!in_handler && own && own->in_call && stepper_is_on(own)) {
+        in_handler = true;
+        int saved_errno = *own->error;
+        site = site_add(address);
+        if (site)
+            step = stepper_follow(own, site, registers);
+        else
+            stepper_end(own);
+        *own->error = saved_errno;
+        in_handler = false;
+    }
+    set_trap_flag(registers, site && pass(site, registers, step));
+}
+
+/* For a futex call. A nap is cut short, and the clock moved to its end. */
+static bool times_out(const greg_t *registers)
+{
+    const struct timespec *timeout = (const struct timespec *)registers[REG_R10];
+    if (!timeout)
+        return false;
+    int64_t left = vclock_nap_left(registers[REG_RSI], *timeout);
+    if (left < LONGEST_NAP)
+        vclock_advance_to(vclock_now(CLOCK_MONOTONIC) + left);
+    return left < LONGEST_NAP || trap_is_overdue(own_stepper->call);
+}
+
+static bool is_syscall_at(uintptr_t address)
+{
+    const struct site *site = site_find(address);
+    return site ? site->instruction.access == ACCESS_SYSCALL
+                : memcmp((const void *)address, "\x0f\x05", X86_SYSCALL_SIZE) == 0;
+}
+
+/* The thread may have woken since it was seen asleep, and even be in its next wait. So it decides
+ * here, by itself. */
+static void on_nudge(int signal, siginfo_t *info, void *context)
+{
+    (void)signal, (void)info;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    uintptr_t word = PEEK(own_stepper->nudge_word), call = registers[REG_RIP] - X86_SYSCALL_SIZE;
+    in_handler = true;
+    bool interrupted = word && (uintptr_t)registers[REG_RDI] == word &&
+                       registers[REG_RAX] == -EINTR && is_syscall_at(call);
+    bool restarts = interrupted && !times_out(registers);
+    if (interrupted)
+        registers[REG_RAX] = restarts ? SYS_futex : -ETIMEDOUT;
+    bool step = stepper_end_sleep(own_stepper);
+    if (restarts) {
+        /* By a detour, so that a breakpoint there does not count this as another hit. */
+        const struct site *copied = breakpoint_detoured(call);
+        struct site *site = copied && !step ? NULL : site_add(copied ? copied->address : call);
+        registers[REG_RIP] = (greg_t)call;
+        step = site ? pass(site, registers, step) : step;
+    }
+    registers[REG_EFL] |= step ? X86_TRAP_FLAG : 0;
+    in_handler = false;
+}
+
+void trap_install(void)
+{
+    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
+    sigfillset(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGTRAP); /* the handlers call libc, which may have a breakpoint */
+    sigaction(SIGTRAP, &action, NULL);
+    action.sa_sigaction = on_nudge;
+    sigaction(NUDGE_SIGNAL, &action, NULL);
+}
+#endif
