@@ -1,5 +1,5 @@
 add_library(condlab-stress-core STATIC
-  script.c parse.c modules.c oracle.c generate.c sites.c x86.c)
+  script.c parse.c modules.c oracle.c generate.c x86.c)
 target_include_directories(condlab-stress-core PUBLIC .)
 target_link_libraries(condlab-stress-core PUBLIC condlab-support)
 
@@ -7,7 +7,7 @@ condlab_program(condlab-stress
   main.c options.c search.c jobs.c replay.c shrink.c
   explore.c plan.c director.c view.c chooser.c openings.c
   trial.c runner.c actor.c actions.c handover.c lifetime.c stage.c settle.c sleep.c vclock.c
-  stepper.c trap.c breakpoint.c
+  stepper.c trap.c breakpoint.c sites.c
   story.c verdict.c verdict_files.c text.c)
 target_link_libraries(condlab-stress PRIVATE condlab-stress-core condlab-impl)
 # A breakpoint can be in a sanitizer's runtime, so what handles one must not call that.

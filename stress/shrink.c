@@ -1,10 +1,13 @@
 /* Drops steps and options from a failing script, and keeps each change that still fails. */
 #include <string.h>
 
+#include "modules.h"
 #include "search.h"
 #include "support/clock.h"
 
+/* A thread that spins takes long to judge. */
 #define TIME_LIMIT (1500 * MILLISECOND)
+#define TIME_LIMIT_FOR_A_SPIN (5 * SECOND)
 
 /* A script that fails every time has to go on doing so, so that the result replays. One that
  * depends on the scheduler has to fail once in a few tries. */
@@ -56,16 +59,35 @@ static struct script *fresh_candidate(struct shrinker *shrinker)
     return &shrinker->candidate;
 }
 
+static void remove_steps(struct script *script, int first, int length)
+{
+    script->count -= length;
+    memmove(&script->steps[first], &script->steps[first + length],
+            (script->count - first) * sizeof *script->steps);
+}
+
 /* Drops `length` steps from `first`, and step `also` if that is a later one. */
 static bool drop_steps(struct shrinker *shrinker, int first, int length, int also)
 {
     struct script *script = fresh_candidate(shrinker);
-    int kept = 0;
-    for (int i = 0; i < script->count; i++)
-        if ((i < first || i >= first + length) && i != also)
-            script->steps[kept++] = script->steps[i];
-    script->count = kept;
+    if (also >= first + length)
+        remove_steps(script, also, 1);
+    remove_steps(script, first, length);
     return adopt_candidate(shrinker);
+}
+
+static bool drop_thread(struct shrinker *shrinker)
+{
+    const struct script *best = &shrinker->search->script;
+    for (int thread = best->threads - 1; thread >= 0; thread--) {
+        struct script *script = fresh_candidate(shrinker);
+        for (int i = script->count - 1; i >= 0; i--)
+            if (script->steps[i].thread == thread)
+                remove_steps(script, i, 1);
+        if (adopt_candidate(shrinker))
+            return true;
+    }
+    return false;
 }
 
 static bool drop_runs(struct shrinker *shrinker)
@@ -78,14 +100,16 @@ static bool drop_runs(struct shrinker *shrinker)
     return dropped;
 }
 
-/* A wait can often go only together with the step that ends it. */
+/* A wait or a stalled step can often go only together with the step that ends it. */
 static bool drop_pair(struct shrinker *shrinker)
 {
     const struct script *best = &shrinker->search->script;
-    for (int wait = 0; !best->free_running && wait < best->count; wait++)
-        for (int later = wait + 1; best->steps[wait].op == OP_WAIT && later < best->count; later++)
-            if (best->steps[later].op != OP_WAIT && drop_steps(shrinker, wait, 1, later))
+    for (int first = 0; !best->free_running && first < best->count; first++) {
+        bool lasts = best->steps[first].op == OP_WAIT || best->steps[first].stall;
+        for (int later = first + 1; lasts && later < best->count; later++)
+            if (best->steps[later].op != OP_WAIT && drop_steps(shrinker, first, 1, later))
                 return true;
+    }
     return false;
 }
 
@@ -135,21 +159,44 @@ static bool simplify_steps(struct shrinker *shrinker)
     return simplified;
 }
 
-/* Of two stalls in one step the first is often not needed. The second is then counted from the
- * start of one of the step's halves, and so may be a later hit. */
-static bool stall_just_once(struct shrinker *shrinker, int first, int resume)
+/* The step that ends the stall of step `first`, or the script's length. */
+static int resume_of(const struct script *script, int first)
 {
-    enum { MOST_HITS = 4 };
-    const struct step *steps = shrinker->search->script.steps;
-    int last_half = steps[first].op == OP_WAIT ? STALL_WOKEN : STALL_EARLY;
-    for (uint32_t more = 0; more < MOST_HITS; more++) {
-        for (int half = steps[first].stall; half <= last_half; half++) {
-            struct script *script = fresh_candidate(shrinker);
-            script->steps[first].stall = half;
-            script->steps[first].position = steps[resume].position;
-            script->steps[first].position.hit += more;
-            memmove(&script->steps[resume], &script->steps[resume + 1],
-                    (--script->count - resume) * sizeof *script->steps);
+    int resume = first + 1;
+    while (resume < script->count && !(script->steps[resume].op == OP_RESUME &&
+                                       script->steps[resume].thread == script->steps[first].thread))
+        resume++;
+    return resume;
+}
+
+/* A stall may only have put its step off. */
+static bool start_later(struct shrinker *shrinker, int first)
+{
+    struct script *script = fresh_candidate(shrinker);
+    struct step step = script->steps[first];
+    int resume = resume_of(script, first);
+    simplify(&step, NO_STALL);
+    script->steps[resume] = step;
+    script->count += resume == script->count;
+    remove_steps(script, first, 1);
+    return is_call(&step) && adopt_candidate(shrinker);
+}
+
+/* Tries `script` with the stall of step `index` at each of its positions. */
+static bool move_stall(struct shrinker *shrinker, struct script *script, int index)
+{
+    static struct trace trace;
+    struct step *step = &script->steps[index];
+    for (int half = STALL_EARLY; half <= (step->op == OP_WAIT ? STALL_WOKEN : STALL_EARLY);
+         half++) {
+        if (now_ns() >= shrinker->deadline)
+            return false;
+        step->stall = half;
+        step->position = (struct position){0};
+        memcpy(&trace, &trial_run(script, shrinker->search->entry, 0)->trace, sizeof trace);
+        for (const struct sighting *s = trace.at; s < trace_end(&trace); s++) {
+            step->position = position_of(s->address, s->hit);
+            shrinker->candidate = *script;
             if (adopt_candidate(shrinker))
                 return true;
         }
@@ -157,18 +204,29 @@ static bool stall_just_once(struct shrinker *shrinker, int first, int resume)
     return false;
 }
 
-static bool merge_stalls(struct shrinker *shrinker)
+/* One stall can do the work of two if it is somewhere else. Where the second is in the same step as
+ * the first, the resume between them goes too. */
+static bool do_without(struct shrinker *shrinker, int dropped, int moved)
+{
+    static struct script script;
+    script = shrinker->search->script;
+    simplify(&script.steps[dropped], NO_STALL);
+    if (dropped == resume_of(&script, moved))
+        remove_steps(&script, dropped, 1);
+    return move_stall(shrinker, &script, moved);
+}
+
+/* Each stall multiplies the time that a replay takes on a mended implementation. */
+static bool drop_stall(struct shrinker *shrinker)
 {
     const struct script *best = &shrinker->search->script;
-    int latest[SCRIPT_MAX_THREADS] = {0}; /* each thread's step with a stall, from 1 */
-    for (int i = 0; i < best->count; i++) {
-        const struct step *step = &best->steps[i];
-        int earlier = latest[step->thread] - 1;
-        if (step->stall && step->op == OP_RESUME && earlier >= 0 &&
-            stall_just_once(shrinker, earlier, i))
+    for (int i = 0; i < best->count; i++)
+        if (best->steps[i].stall && start_later(shrinker, i))
             return true;
-        latest[step->thread] = step->stall ? i + 1 : earlier + 1;
-    }
+    for (int i = 0; i < best->count; i++)
+        for (int other = 0; best->steps[i].stall && other < best->count; other++)
+            if (other != i && best->steps[other].stall && do_without(shrinker, i, other))
+                return true;
     return false;
 }
 
@@ -193,7 +251,7 @@ void search_shrink(struct search *search)
 {
     static struct shrinker shrinker;
     shrinker.search = search;
-    shrinker.deadline = now_ns() + TIME_LIMIT;
+    shrinker.deadline = now_ns() + (search->outcome.spinning ? TIME_LIMIT_FOR_A_SPIN : TIME_LIMIT);
     shrinker.fault = search->outcome.finding.fault;
     shrinker.chancy = false;
     shrinker.chancy = fresh_candidate(&shrinker)->free_running || !adopt_candidate(&shrinker);
@@ -205,7 +263,7 @@ void search_shrink(struct search *search)
     for (bool progress = true; progress && now_ns() < shrinker.deadline;) {
         progress = drop_runs(&shrinker);
         progress |= simplify_steps(&shrinker);
-        progress = progress || merge_stalls(&shrinker) || drop_pair(&shrinker) ||
-                   look_behind_destroys(&shrinker);
+        progress = progress || drop_thread(&shrinker) || drop_pair(&shrinker) ||
+                   look_behind_destroys(&shrinker) || drop_stall(&shrinker);
     }
 }

@@ -33,6 +33,8 @@ enum {
     UNBOUNDED_SPIN,
     WRONG_ORDER,
     RACY_UNLOCK,
+    RACY_SEQUENCE,
+    REREAD_LOCK,
 };
 
 enum { WAIT_BITSET_PRIVATE = 137, WAKE_PRIVATE = 129, BATCH = 2 };
@@ -48,7 +50,8 @@ struct node {
 struct cond {
     atomic_int lock, waiters;
     struct node *head;
-    atomic_int permits, sleeping, wake_under_way, signals_sent; /* only faults use these */
+    atomic_int permits, sleeping, wake_under_way, signals_sent,
+        sequence; /* only faults use these */
 };
 
 static bool has(int fault)
@@ -92,9 +95,18 @@ static void unlock_callers_mutex(void *mutex)
         unlock(mutex);
 }
 
+static void lock_list(struct cond *cond)
+{
+    if (!has(REREAD_LOCK))
+        lock(&cond->lock);
+    else if (!change(&cond->lock, FREE, HELD))
+        while (atomic_exchange(&cond->lock, CONTENDED) != FREE)
+            futex_wait(&cond->lock, cond->lock, NULL);
+}
+
 static void join(struct cond *cond, struct node *node)
 {
-    lock(&cond->lock);
+    lock_list(cond);
     struct node **link = &cond->head;
     while (*link && !has(WRONG_ORDER))
         link = &(*link)->next;
@@ -106,7 +118,7 @@ static void join(struct cond *cond, struct node *node)
 
 static void leave(struct cond *cond, struct node *node)
 {
-    lock(&cond->lock);
+    lock_list(cond);
     struct node **link = &cond->head;
     while (*link != node)
         link = &(*link)->next;
@@ -127,9 +139,12 @@ static int sleep_once(struct cond *cond, struct node *node, const struct timespe
 {
     if (has(FUTEX_ABA))
         cond->sleeping = true;
+    int sequence = has(RACY_SEQUENCE) ? cond->sequence : 0;
     int state = node->state;
     if (state == WOKEN)
         return 0;
+    if (has(RACY_SEQUENCE))
+        return futex_wait(&cond->sequence, sequence, deadline);
     return has(FUTEX_ABA) ? futex_wait(&cond->sleeping, true, deadline)
                           : futex_wait(&node->state, state, deadline);
 }
@@ -194,7 +209,7 @@ static void cond_wait(void *cond, void *mutex)
 static struct node *claim(struct cond *cond, int limit, bool by_permit)
 {
     struct node *claimed = NULL, **end = &claimed;
-    lock(&cond->lock);
+    lock_list(cond);
     for (struct node **link = &cond->head, *node; limit && (node = *link);) {
         if (change(&node->state, WAITING, CLAIMED)) {
             *link = node->next;
@@ -224,6 +239,10 @@ static void wake(struct cond *cond, struct node *node, bool may_skip)
             next = *(struct node *volatile *)&node->next;
         if (has(FUTEX_ABA) && atomic_exchange(&cond->sleeping, false))
             futex_wake(&cond->sleeping, INT32_MAX);
+        if (has(RACY_SEQUENCE)) {
+            cond->sequence = cond->sequence + 1;
+            futex_wake(&cond->sequence, INT32_MAX);
+        }
         if (!may_skip || !atomic_exchange(&cond->wake_under_way, true))
             futex_wake(&node->state, 1);
         node = next;
@@ -254,7 +273,7 @@ static void cond_destroy(void *object)
 {
     struct cond *cond = object;
     for (bool empty = has(USE_AFTER_DESTROY); !empty; sched_yield()) {
-        lock(&cond->lock);
+        lock_list(cond);
         empty = !cond->head;
         unlock(&cond->lock);
     }
@@ -275,7 +294,7 @@ static void cond_init(void *cond, void *mutex)
  * With PHANTOM_WAKEUP the notifier does. */
 #define READS_COND_LATE                                                                            \
     (1 << STOLEN_SIGNAL | 1 << BROADCAST_PERMITS | 1 << FUTEX_ABA | 1 << SKIPPED_WAKE |            \
-     1 << ACCOUNTING_DRIFT)
+     1 << ACCOUNTING_DRIFT | 1 << RACY_SEQUENCE)
 
 const struct condlab_impl condlab_plugin = {
     .interface_version = CONDLAB_INTERFACE_VERSION,

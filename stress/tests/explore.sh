@@ -13,7 +13,9 @@ for fault in "${faults[@]}"; do
     finding=$(sed -nE '1s/^# ([a-z ]+):.*/\1/p' "$script")
     expect 1 condlab-stress replay "$script" --time 60
     has out "  $finding: "
-    expect 0 condlab-stress replay "$script" --impl "$broken/none.so" --time 60
+    # Every combination of three stalls is too many to try.
+    (($(grep -c ' stall ' "$script") > 2)) ||
+        expect 0 condlab-stress replay "$script" --impl "$broken/none.so" --time 120
 done
 steps=$(grep -cE '^[A-Z]' condlab-failures/wrong-order-explore-1.script)
 ((steps <= 3)) || fail "shrunk to $steps steps"

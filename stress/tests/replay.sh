@@ -31,6 +31,8 @@ interrupted-sleep spurious wakeup
 unbounded-spin hang
 wrong-order wrong order
 racy-unlock hang
+racy-sequence lost wakeup
+reread-lock lost wakeup
 END
 # Without the promise, nobody destroys a condvar under its notifier.
 sed 's/: CONDLAB_WAITER_MAY_DESTROY/: 0/' "$root/stress/broken/condvar.c" >modest.c

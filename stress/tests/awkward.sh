@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# `explore` where breakpoints or shared processes are of no use.
+# shellcheck source=scripts/tests/lib.sh
+source "$(dirname "$0")/../../scripts/tests/lib.sh"
+broken=$1
+cc=$2
+[[ $(uname -m) == x86_64 ]] || skip "stepping is for x86-64 only"
+
+# Code that cannot be made writable is single-stepped.
+cat >strict.c <<'END'
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int mprotect(void *at, size_t size, int use)
+{
+    return use & PROT_EXEC ? -1 : syscall(SYS_mprotect, at, size, use);
+}
+END
+expect 0 "$cc" -shared -fPIC strict.c -o strict.so
+expect 1 env LD_PRELOAD="$PWD/strict.so" condlab-stress explore --time 120 \
+    --impl "$broken/late-registration.so"
+has out "stalls in "
+
+# A plugin that cannot be set up twice in one process is not accused of that.
+sed -e 's/mutex_init = leave_as_is/mutex_init = just_once/' \
+    -e '/^const struct condlab_impl/i static void just_once(void *m) { static int n; if (n++) __builtin_trap(); }' \
+    "$root/stress/broken/condvar.c" >once.c
+for fault in NONE LATE_REGISTRATION; do
+    expect 0 "$cc" -D_GNU_SOURCE -DFAULT=$fault -DNAME='"once"' -shared -fPIC -O2 -I"$root/impl" \
+        once.c -o $fault.so
+done
+expect 0 condlab-stress explore --impl ./NONE.so --time 2
+has out "once: not found in"
+expect 1 condlab-stress explore --impl ./LATE_REGISTRATION.so --time 120
+has out "stalls in "
