@@ -12,7 +12,8 @@ condlab_program(condlab-stress
 target_link_libraries(condlab-stress PRIVATE condlab-stress-core condlab-impl)
 # A breakpoint can be in a sanitizer's runtime, so what handles one must not call that.
 if(CONDLAB_SANITIZE MATCHES address)
-  set_source_files_properties(trap.c breakpoint.c sites.c
+  set_source_files_properties(
+    trap.c stepper.c breakpoint.c sites.c x86.c modules.c explore.c chooser.c stage.c
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 # Lazy binding would put the dynamic linker on the stepped path.

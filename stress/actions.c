@@ -214,16 +214,19 @@ static bool is_cancelled(const struct call *wait)
     return atomic_load_explicit(&token_states[wait->step.token], memory_order_acquire) == CANCELLED;
 }
 
-/* With the mutex held: the waits that have not returned, and may yet need a signal. */
-static int waits_to_end(int cond)
+/* With the mutex held: a signal for each wait that has not returned. One that is cancelled may
+ * still take a signal that was meant for another, so those go without only if there is no other. */
+static int signals_needed(int cond)
 {
-    bool cancel_suffices = stage.impl->contract & CONDLAB_DESTROY_AFTER_CANCEL;
-    int count = 0;
+    int waits = 0, cancelled = 0;
     for (const struct actor *actor = actors; actor < actors + actor_count; actor++) {
         const struct call *wait = actor_wait(actor);
-        count += wait && PEEK(wait->cond) == cond && !(cancel_suffices && is_cancelled(wait));
+        if (wait && PEEK(wait->cond) == cond) {
+            waits++;
+            cancelled += is_cancelled(wait);
+        }
     }
-    return count;
+    return cancelled == waits && stage.impl->contract & CONDLAB_DESTROY_AFTER_CANCEL ? 0 : waits;
 }
 
 static void destroy_cond(struct act *act, int index)
@@ -242,7 +245,7 @@ static void do_destroy(struct act *act)
     use_cond(act, cond);
     bool retired = lifetime_retire(cond);
     if (act->call->step.singly)
-        stamped(enter_signal, act, waits_to_end(cond));
+        stamped(enter_signal, act, signals_needed(cond));
     else
         stamped(enter_broadcast, act, 1);
     if (!locked)

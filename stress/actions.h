@@ -6,7 +6,7 @@
 #include "history.h"
 
 /* Before each script. */
-void actions_begin(struct history *history, bool free_running);
+void actions_begin(struct history *run_history, bool runs_freely);
 
 /* On an actor's own thread. A free-running one may first pause, so that they drift. */
 void actions_hesitate(const struct step *step);

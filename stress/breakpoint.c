@@ -19,6 +19,7 @@ static struct breakpoint {
 static _Atomic uint32_t count, sites_seen;
 static _Atomic uint16_t by_site[MAX_SITES]; /* from 1 */
 static _Atomic int users_of_all;
+static _Atomic bool suspended;
 static bool usable;
 
 /* A copy has to be near the data that it names: here for the program, and mapped for libraries. */
@@ -90,7 +91,7 @@ static void update(const struct breakpoint *breakpoint, const struct site *site)
     bool wanted =
         PEEK(breakpoint->users) ||
         (PEEK(users_of_all) && PEEK(breakpoint->idle_hits) < IDLE_HITS && site_is_watched(site));
-    uint8_t byte = wanted ? X86_BREAKPOINT : site->first_byte;
+    uint8_t byte = wanted && !PEEK(suspended) ? X86_BREAKPOINT : site->first_byte;
     if (PEEK(*code_of(site)) != byte)
         POKE(*code_of(site), byte);
 }
@@ -120,6 +121,13 @@ void breakpoints_use_all(int change)
     }
 }
 
+void breakpoints_suspend(bool wanted)
+{
+    POKE(suspended, wanted);
+    if (usable)
+        breakpoints_use_all(0);
+}
+
 uintptr_t breakpoint_detour(struct site *site, bool trap_after)
 {
     const struct breakpoint *breakpoint =
@@ -129,7 +137,7 @@ uintptr_t breakpoint_detour(struct site *site, bool trap_after)
                : 0;
 }
 
-const struct site *breakpoint_detoured(uintptr_t address)
+struct site *breakpoint_detoured(uintptr_t address)
 {
     for (size_t i = 0; usable && i < COUNT_OF(areas); i++) {
         uintptr_t index = (address - (uintptr_t)areas[i]) / COPY_SIZE;

@@ -15,12 +15,15 @@ void breakpoint_use(struct site *site, int change);
 /* The same for every site that is watched. */
 void breakpoints_use_all(int change);
 
+/* Lifts them all, or sets them again. */
+void breakpoints_suspend(bool wanted);
+
 /* Where a thread can go on in place of the site: a copy that then jumps back. Or 0. That of
  * a system call can end in a breakpoint instead. */
 uintptr_t breakpoint_detour(struct site *site, bool trap_after);
 
 /* The site that an address in such a copy stands for, or NULL. */
-const struct site *breakpoint_detoured(uintptr_t address);
+struct site *breakpoint_detoured(uintptr_t address);
 
 /* Puts the instruction back for now. Returns whether a breakpoint was in its place. */
 bool breakpoint_lift(struct site *site);

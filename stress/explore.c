@@ -128,11 +128,13 @@ static void follow_up(struct search *search, const struct outcome *first)
             return;
         }
     }
-    if (explorer->series_length == 1 && outcome.decided && outcome.finding.fault != FAULT_CRASH) {
+    if (!outcome.decided) {
+        search->undecided++;
+    } else if (explorer->series_length == 1 && outcome.finding.fault != FAULT_CRASH) {
         search_record(search, script, &outcome);
-        return;
+    } else {
+        search->unrepeated = outcome.finding.fault;
     }
-    search->unrepeated++;
     explorer->series_limit = (explorer->series_limit + 3) / 4;
 }
 

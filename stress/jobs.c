@@ -47,7 +47,7 @@ static void add_up(struct search *total, const struct search *part)
 {
     total->scripts += part->scripts;
     total->stalls += part->stalls;
-    total->unrepeated += part->unrepeated;
+    total->unrepeated = part->unrepeated ? part->unrepeated : total->unrepeated;
     total->undecided += part->undecided;
     for (int i = 0; i < SEARCH_TABLE_SIZE; i++)
         total->stalled_at[i] |= part->stalled_at[i];

@@ -15,7 +15,7 @@ struct search {
     _Atomic bool *found_by_any; /* of them; NULL if there is just one */
     int64_t start, deadline, seed_deadline;
     uint64_t scripts, stalls, undecided;
-    uint64_t unrepeated; /* failed among other scripts in one process, and not by themselves */
+    enum fault unrepeated; /* of a script that did not fail again in a process of its own */
     bool stalled_at[SEARCH_TABLE_SIZE]; /* by the hash of an instruction */
     bool cut_short; /* a replay ran out of time before it had tried every position */
     bool found;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "actor.h"
+#include "breakpoint.h"
 #include "sleep.h"
 #include "support/cli.h"
 #include "support/clock.h"
@@ -211,9 +212,12 @@ static void await_other_threads(void)
 
 bool settle_for_good(struct history *history, bool free_running, uint32_t since)
 {
+    /* A loop that runs into one would use up its time. */
+    breakpoints_suspend(true);
     for (int round = 0; round < ROUNDS && PEEK(history->clock) == since; round++) {
         await_other_threads();
         run_round(history, free_running, LONG_SPIN);
     }
+    breakpoints_suspend(false);
     return PEEK(history->clock) == since;
 }

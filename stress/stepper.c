@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <ucontext.h>
 
@@ -183,9 +184,12 @@ static bool is_the_place(struct stepper *stepper, struct site *site, int hit,
 }
 
 /* A trap with SIGTRAP blocked kills the process, and a new thread would inherit the flag. */
-static bool ends_stepping(long syscall)
+static bool ends_stepping(long syscall, const greg_t *registers)
 {
-    return syscall == SYS_rt_sigprocmask || syscall == SYS_clone || syscall == SYS_clone3;
+    const uint64_t *mask = (const uint64_t *)registers[REG_RSI];
+    if (syscall == SYS_rt_sigprocmask)
+        return registers[REG_RDI] != SIG_UNBLOCK && mask && *mask >> (SIGTRAP - 1) & 1;
+    return syscall == SYS_clone || syscall == SYS_clone3;
 }
 
 /* An early stall is over at the first sleep, but a chooser that has let it pass gets the rest. */
@@ -226,7 +230,8 @@ bool stepper_follow(struct stepper *stepper, struct site *site, const long long 
 
     long syscall = site->instruction.access == ACCESS_SYSCALL ? registers[REG_RAX] : -1;
     if (!stepper_is_on(stepper) || called_off(stepper) ||
-        (!stepper->pin && (ends_stepping(syscall) || ++stepper->instructions > MAX_INSTRUCTIONS))) {
+        (!stepper->pin &&
+         (ends_stepping(syscall, registers) || ++stepper->instructions > MAX_INSTRUCTIONS))) {
         stepper_end(stepper);
         return false;
     }

@@ -74,7 +74,7 @@ void stepper_install(struct history *history, struct trace *trace, const struct 
 
 /* A stall with an open position fills the trace. With a chooser, it may also stall, and then the
  * position in the history says where. */
-void stepper_choose_by(stall_chooser *chooser);
+void stepper_choose_by(stall_chooser *function);
 
 /* On the thread itself, around each step. */
 void stepper_begin(struct stepper *stepper, struct call *call);

@@ -45,6 +45,11 @@ static const struct {
     [FAULT_CRASH] = {"crash", "brought the process down", "Correct use does not crash."},
 };
 
+const char *story_fault_name(enum fault fault)
+{
+    return faults[fault].name;
+}
+
 static const char *name_of(const struct script *script, int thread)
 {
     return thread == CLOSER ? "(end)" : script->names[thread];

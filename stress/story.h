@@ -4,6 +4,9 @@
 
 #include "trial.h"
 
+/* Such as "lost wakeup". */
+const char *story_fault_name(enum fault fault);
+
 /* One line, such as "lost wakeup: ...". */
 void story_print_headline(FILE *out, const struct script *script, const struct outcome *outcome);
 

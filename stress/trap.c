@@ -50,7 +50,12 @@ static void on_trap(int signal, siginfo_t *info, void *context)
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     bool by_breakpoint = info->si_code != TRAP_TRACE;
     uintptr_t address = registers[REG_RIP] - by_breakpoint;
-    const struct site *copied = breakpoint_detoured(address);
+    struct site *copied = breakpoint_detoured(address);
+    if (copied &&
+        address == breakpoint_detour(copied, false)) { /* a round of a string instruction */
+        BUMP(own_stepper->traps, 1);
+        return;
+    }
     if (copied)
         address = copied->address + copied->instruction.movable_size;
     registers[REG_RIP] = (greg_t)address;
@@ -112,7 +117,7 @@ static void on_nudge(int signal, siginfo_t *info, void *context)
     bool step = stepper_end_sleep(own_stepper);
     if (restarts) {
         /* By a detour, so that a breakpoint there does not count this as another hit. */
-        const struct site *copied = breakpoint_detoured(call);
+        struct site *copied = breakpoint_detoured(call);
         struct site *site = copied && !step ? NULL : site_add(copied ? copied->address : call);
         registers[REG_RIP] = (greg_t)call;
         step = site ? pass(site, registers, step) : step;

@@ -22,8 +22,8 @@
 enum { PATIENCE_SECONDS = 30 };
 
 static struct outcome *outcome;
-static bool breakpoints_fatal; /* the implementation blocks SIGTRAP */
-static int captured;           /* the children's standard error */
+static const struct impl_entry *blocks_traps; /* a breakpoint has killed its process */
+static int captured;                          /* the children's standard error */
 
 /* The sanitizers read their defaults from these. A report ends the script's process. */
 __attribute__((visibility("default"))) const char *__tsan_default_options(void)
@@ -118,6 +118,14 @@ struct trial {
     uint64_t seed;
 };
 
+/* A thread's end runs the implementation's destructors, which can hang or crash too. */
+static void end_threads(void)
+{
+    outcome->decided = false;
+    run_clear_up();
+    outcome->decided = true;
+}
+
 static void run_series(const struct trial *trial)
 {
     outcome->decided = true;
@@ -128,7 +136,7 @@ static void run_series(const struct trial *trial)
         if (outcome->finding.fault)
             return;
         if (!trial->series->close(outcome))
-            run_clear_up();
+            end_threads();
     }
 }
 
@@ -144,11 +152,13 @@ static _Noreturn void be_child(const struct trial *trial)
     if (stepwise)
         stay_on_this_cpu();
     stepper_install(&outcome->history, &outcome->trace, trial->entry->impl,
-                    stepwise && !breakpoints_fatal);
+                    stepwise && trial->entry != blocks_traps);
     if (trial->series)
         run_series(trial);
     else
         run_script(trial->script, NULL, trial->entry, trial->seed, outcome);
+    if (stepwise && !outcome->finding.fault)
+        end_threads();
     /* Not _exit(), in which a sanitizer may wait for threads that never end. */
     for (;;)
         syscall(SYS_exit_group, 0);
@@ -202,8 +212,8 @@ static const struct outcome *run_in_child(const struct trial *trial)
     outcome->status = child_wait(child);
     collect_output();
     if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGTRAP &&
-        !breakpoints_fatal) {
-        breakpoints_fatal = true;
+        trial->entry != blocks_traps) {
+        blocks_traps = trial->entry;
         return run_in_child(trial);
     }
     if (!outcome->decided)

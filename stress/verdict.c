@@ -29,8 +29,9 @@ static const char undecided_advice[] =
 static const char intercepted_advice[] =
     "ThreadSanitizer intercepts libc's mutex and condvar, and does not check their code.";
 static const char unrepeated_advice[] =
-    "Some scripts failed after others in the same process, but not in a process of their own. The "
-    "implementation may leak or keep state from one condvar to the next, or have a rare race.";
+    "A script failed, but not when it ran again in a process of its own. The implementation may "
+    "leak "
+    "or keep state from one condvar to the next, or have a rare race. `random` may tell more.";
 static const char cut_short_advice[] = "Give it more --time, to try every stall position.";
 
 /* Absolute, so that the script replays from any folder. */
@@ -113,7 +114,7 @@ static char *summarise(const struct verdict *verdict, const struct search *searc
     if (search->undecided)
         fprintf(out, ", %" PRIu64 " undecided", search->undecided);
     if (search->unrepeated && !search->found)
-        fprintf(out, ", %" PRIu64 " failed just once", search->unrepeated);
+        fprintf(out, ", %s that did not recur", story_fault_name(search->unrepeated));
     fprintf(out, ", %.2f s)", verdict->seconds);
     return text_close(&text);
 }
@@ -146,11 +147,11 @@ void verdict_reach(struct verdict *verdict, struct search *search, const struct 
     if (search->found) {
         verdict->result = FINDING;
         describe_finding(verdict, search, options);
-    } else if (search->undecided || search->cut_short) {
+    } else if (search->unrepeated || search->undecided || search->cut_short) {
         verdict->result = INCONCLUSIVE;
-        verdict->advice = search->undecided ? undecided_advice : cut_short_advice;
-    } else if (search->unrepeated) {
-        verdict->advice = unrepeated_advice;
+        verdict->advice = search->unrepeated  ? unrepeated_advice
+                          : search->undecided ? undecided_advice
+                                              : cut_short_advice;
     } else if (UNDER_TSAN && search->entry->origin == IMPL_LIBC) {
         verdict->advice = intercepted_advice;
     }

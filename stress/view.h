@@ -29,7 +29,7 @@ void view_learn(const struct view *before, const struct history *history, struct
 
 static inline uint64_t only(int thread)
 {
-    return UINT64_C(1) << thread;
+    return thread == NOBODY ? 0 : UINT64_C(1) << thread;
 }
 
 static inline int size_of(uint64_t threads)

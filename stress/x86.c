@@ -5,7 +5,7 @@
 #include "support/cli.h"
 
 /* LOADS and STORES have a ModRM byte, which names either a register or memory. */
-enum form { UNKNOWN, PRIVATE, LOADS, STORES, BRANCH, CALL, SYSCALL };
+enum form { UNKNOWN, PRIVATE, LOADS, STORES, BRANCH, CALL, SYSCALL, STRING };
 
 enum { WORD = 4, NO_REGISTER = -1 }; /* an immediate WORD has two bytes after a 0x66 prefix */
 
@@ -29,7 +29,9 @@ static const struct opcodes {
     {0x8a, 0x8b, LOADS, 0},       /* mov */
     {0x8d, 0x8d, PRIVATE, 0},     /* lea */
     {0x90, 0x9d, PRIVATE, 0},     /* nop, pause, sign extension, pushf, popf */
+    {0xa4, 0xa7, STRING, 0},      /* movs, cmps */
     {0xa8, 0xa9, PRIVATE, 0},     /* test */
+    {0xaa, 0xaf, STRING, 0},      /* stos, lods, scas */
     {0xb0, 0xbf, PRIVATE, 0},     /* mov of a constant */
     {0xc0, 0xc1, STORES, 1},      /* shifts */
     {0xc3, 0xc3, PRIVATE, 0},     /* ret */
@@ -144,10 +146,8 @@ static void decode_modrm(struct instruction *out, const uint8_t *start, const ui
 
     out->displacement += relative ? (uintptr_t)code : 0;
     out->leads_to[0] = calls ? (uintptr_t)code : 0;
-    if (jumps && relative) /* through the PLT, always to the same place */
-        return;
     out->indirect = calls || jumps;
-    if (!in_memory)
+    if (!in_memory || (jumps && relative)) /* that is the PLT's, whose table is constant */
         return;
     bool reads = row.form == LOADS || tests || compares || out->indirect;
     out->blind = (opcode >= 0x86 && opcode <= 0x89) || (opcode | 1) == 0xc7;
@@ -167,8 +167,8 @@ struct instruction x86_decode(const uint8_t *code)
         .thread_local = prefixes.thread_local, .base = NO_REGISTER, .index = NO_REGISTER};
     if (row.form == UNKNOWN) {
         out.access = ACCESS_UNKNOWN;
-    } else if (row.form == SYSCALL) {
-        out.access = ACCESS_SYSCALL;
+    } else if (row.form == SYSCALL || row.form == STRING) {
+        out.access = row.form == SYSCALL ? ACCESS_SYSCALL : ACCESS_UNKNOWN;
         out.movable_size = code - start;
     } else if (row.form == BRANCH || row.form == CALL) {
         intptr_t distance = read_signed(&code, row.immediate);

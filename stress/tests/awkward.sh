@@ -21,7 +21,7 @@ expect 1 env LD_PRELOAD="$PWD/strict.so" condlab-stress explore --time 120 \
     --impl "$broken/late-registration.so"
 has out "stalls in "
 
-# A plugin that cannot be set up twice in one process is not accused of that.
+# A plugin that cannot be set up twice in one process is neither accused nor cleared.
 sed -e 's/mutex_init = leave_as_is/mutex_init = just_once/' \
     -e '/^const struct condlab_impl/i static void just_once(void *m) { static int n; if (n++) __builtin_trap(); }' \
     "$root/stress/broken/condvar.c" >once.c
@@ -29,7 +29,16 @@ for fault in NONE LATE_REGISTRATION; do
     expect 0 "$cc" -D_GNU_SOURCE -DFAULT=$fault -DNAME='"once"' -shared -fPIC -O2 -I"$root/impl" \
         once.c -o $fault.so
 done
-expect 0 condlab-stress explore --impl ./NONE.so --time 2
-has out "once: not found in"
+expect 2 condlab-stress explore --impl ./NONE.so --time 3
+has out "crash that did not recur"
 expect 1 condlab-stress explore --impl ./LATE_REGISTRATION.so --time 120
 has out "stalls in "
+
+# The code after a string instruction is on the map too.
+sed 's/^    struct node node;$/&char pad[256], *at = pad; long size = sizeof pad; \
+    __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : : "memory");/' \
+    "$root/stress/broken/condvar.c" >string.c
+has string.c "rep stosb"
+expect 0 "$cc" -D_GNU_SOURCE -DFAULT=LATE_REGISTRATION -DNAME='"string"' -shared -fPIC -O2 \
+    -I"$root/impl" string.c -o string.so
+expect 1 condlab-stress replay "$root/stress/scenarios/late-registration.script" --impl ./string.so

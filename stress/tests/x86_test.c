@@ -44,7 +44,7 @@ static void accesses_have_their_sizes_and_operands(void **state)
          THREAD + 0x10},
         {"call *8(%rax)", "\xff\x50\x08", 0, ACCESS_READ, 0x6008},
         {"syscall", "\x0f\x05", 2, ACCESS_SYSCALL, 0},
-        {"rep stosb", "\xf3\xaa", 0, ACCESS_UNKNOWN, 0},
+        {"rep stosb", "\xf3\xaa", 2, ACCESS_UNKNOWN, 0},
         {"vmovdqu (%rdi),%ymm0", "\xc5\xfe\x6f\x07", 0, ACCESS_UNKNOWN, 0},
         {"mov %rdi,%rax", "\x48\x89\xf8", 0, ACCESS_NONE, 0},
         {"lea 8(%rdi),%rax", "\x48\x8d\x47\x08", 0, ACCESS_NONE, 0},
