@@ -3,21 +3,27 @@
 #include "dice.h"
 #include "modules.h"
 
+enum { SLACK = 3 }; /* steps */
+
+static bool was_before(uint32_t stamp, const struct sighting *sighting)
+{
+    return stamp && stamp <= sighting->stamp;
+}
+
 /* Other stalls cost more than steps: they get in the way of what the opening is for. */
 static int cost_of(const struct history *history, const struct sighting *sighting)
 {
     int cost = sighting->steps;
     for (int i = 0; i < sighting->steps; i++)
-        cost += i != sighting->step && PEEK(history->calls[i].stalled) ? 2 : 0;
+        cost += was_before(PEEK(history->calls[i].stalled), sighting) ? SLACK : 0;
     return cost;
 }
 
-/* Keeps the stalls that had come about when the next step began. Whatever is under way at that time
- * gets an open position. */
+/* Keeps the stalls that came before the sighting. Whatever is under way at that time gets an open
+ * position. */
 static void cut_out(struct opening *opening, const struct chooser *chooser,
                     const struct history *history, const struct sighting *sighting)
 {
-    uint32_t cut = PEEK(history->calls[sighting->steps].started);
     opening->count = sighting->steps;
     opening->threads = opening->stalls = 0;
     for (int i = 0; i < opening->count; i++) {
@@ -29,9 +35,9 @@ static void cut_out(struct opening *opening, const struct chooser *chooser,
             step->stall = sighting->half;
             step->position = position_of(sighting->address, sighting->hit);
             opening->stalls_in[i] = sighting->situation;
-        } else if (!PEEK(call->stalled) || (cut && PEEK(call->stalled) > cut)) {
+        } else if (!was_before(PEEK(call->stalled), sighting)) {
             bool last = i == opening->count - 1;
-            bool waits = step->op == OP_WAIT && (last || PEEK(call->end) > cut);
+            bool waits = step->op == OP_WAIT && !was_before(PEEK(call->end), sighting);
             step->stall = waits ? STALL_WOKEN : last && is_call(step) ? STALL_EARLY : STALL_NONE;
             step->position = (struct position){0};
             opening->stalls_in[i] = 0;
@@ -57,7 +63,7 @@ void openings_collect(struct openings *openings, struct chooser *chooser,
         }
         /* One that is a little longer comes from another state, so it too gets a turn. */
         struct opening *opening = &openings->at[*number - 1];
-        if (cost >= opening->least_cost + (chance(&chooser->rng, 25) ? 3 : 0))
+        if (cost >= opening->least_cost + (chance(&chooser->rng, 25) ? SLACK : 0))
             continue;
         opening->least_cost = cost < opening->least_cost ? cost : opening->least_cost;
         opening->tick_us = script->tick_us;

@@ -146,7 +146,13 @@ static bool sight(struct stepper *stepper, struct site *site, int hit, const gre
     if (index >= TRACE_MAX)
         return false;
     trace->at[index] = (struct sighting){
-        site->address, hit, order->step.stall, order - history->calls, PEEK(history->count), 0};
+        .address = site->address,
+        .hit = hit,
+        .half = order->step.stall,
+        .step = order - history->calls,
+        .steps = PEEK(history->count),
+        .stamp = PEEK(history->clock),
+    };
     bool syscall = site->instruction.access == ACCESS_SYSCALL;
     struct moment moment = {
         .sighting = &trace->at[index],

@@ -18,6 +18,7 @@ struct trace {
         uint8_t hit, half;
         uint16_t step;
         uint16_t steps;     /* how many steps of the script had been issued by then */
+        uint32_t stamp;     /* the latest by then */
         uint16_t situation; /* for the chooser's use */
     } at[TRACE_MAX];
 };
