@@ -46,32 +46,42 @@ static float worth_of_locking(const struct view *view)
     return view->mutex_taken ? 0.4F / (float)(1 + 2 * size_of(view->locking)) : 1;
 }
 
-static void offer_waits(struct director *d, struct menu *menu, const struct script *script)
+/* Mostly one that is not cancelled, so that waits share it. */
+static int draw_token(struct director *d, const struct script *script)
 {
-    static const float by_sleepers[] = {1.5F, 1, 0.4F, 0.2F};
-    const struct view *view = &d->view;
-    const struct plan *plan = &d->plan;
-    size_t sleepers = size_of(view->in_wait & view->blocked);
-    float weight =
-        (float)plan->weights[OP_WAIT] * worth_of_locking(view) *
-        by_sleepers[sleepers < COUNT_OF(by_sleepers) ? sleepers : COUNT_OF(by_sleepers) - 1];
-    if (size_of(view->idle) == 1 && !view->stalled) /* nobody would be left to notify */
-        weight /= 10;
-    float timed = share(plan->timed), cancellable = view->token_free ? share(plan->cancellable) : 0;
-    int idle = first_of(view->idle);
+    bool any = !d->view.token_free || chance(&d->rng, 30);
+    return any ? 1 + (int)rng_below(&d->rng, script->spare_tokens) : d->view.token_free;
+}
 
+static void offer_waits_by(struct director *d, struct menu *menu, const struct script *script,
+                           int thread, float weight)
+{
+    float timed = share(d->plan.timed), cancellable = share(d->plan.cancellable);
     struct step step = {.op = OP_WAIT};
-    offer(menu, step, idle, weight * (1 - timed) * (1 - cancellable));
-    offer(menu, step, any_of(&d->rng, view->in_wait & ~view->has_queue),
-          (float)plan->weights[OP_WAIT] * share(plan->queued));
+    offer(menu, step, thread, weight * (1 - timed) * (1 - cancellable));
     step.deadline = chance(&d->rng, 88) ? DEADLINE_LATER
                                         : ONE_OF(&d->rng, DEADLINE_WHOLE_SECOND, DEADLINE_PAST,
                                                  DEADLINE_PAST, DEADLINE_MAX);
-    offer(menu, step, idle, weight * timed * (1 - cancellable));
-    step.deadline = chance(&d->rng, plan->timed) ? step.deadline : DEADLINE_NONE;
-    step.token =
-        view->token_free + (view->token_free < script->spare_tokens && chance(&d->rng, 30));
-    offer(menu, step, idle, weight * cancellable);
+    offer(menu, step, thread, weight * timed * (1 - cancellable));
+    step.deadline = chance(&d->rng, d->plan.timed) ? step.deadline : DEADLINE_NONE;
+    step.token = draw_token(d, script);
+    offer(menu, step, thread, weight * cancellable);
+}
+
+static void offer_waits(struct director *d, struct menu *menu, const struct script *script)
+{
+    enum { MANY = 3 };
+    static const float by_sleepers[MANY + 1] = {1.5F, 1, 0.4F, 0.2F};
+    const struct view *view = &d->view;
+    int sleepers = size_of(view->in_wait & view->blocked);
+    float usual = d->plan.weights[OP_WAIT];
+    float weight = usual * by_sleepers[sleepers < MANY ? sleepers : MANY];
+    if (size_of(view->idle) == 1 && !view->stalled) /* nobody would be left to notify */
+        weight /= 10;
+    offer_waits_by(d, menu, script, first_of(view->idle), weight * worth_of_locking(view));
+    offer_waits_by(d, menu, script, view->keeper, weight * 0.4F);
+    offer(menu, (struct step){.op = OP_WAIT}, any_of(&d->rng, view->in_wait & ~view->has_queue),
+          usual * share(d->plan.queued));
 }
 
 static void offer_notification(struct director *d, struct menu *menu, struct step step)
@@ -80,7 +90,7 @@ static void offer_notification(struct director *d, struct menu *menu, struct ste
     float heard = view->in_wait ? 1 : view->stalled || view->keeper != NOBODY ? 0.2F : 0.03F;
     float weight = (float)d->plan.weights[step.op] * heard, locking = worth_of_locking(view);
     float unlocked = d->impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK ? 0 : share(d->plan.unlocked);
-    offer(menu, step, view->keeper, weight * 0.4F);
+    offer(menu, step, view->keeper, weight * 0.6F);
     offer(menu, step, first_of(view->idle), weight * locking * (1 - unlocked));
     /* A notifier that never takes the mutex owes nothing to a wait that is stalled. */
     int bare = view->mutex_taken               ? 100
@@ -102,6 +112,8 @@ static void offer_other_calls(struct director *d, struct menu *menu, const struc
         offer_notification(d, menu, (struct step){.op = OP_DESTROY, .singly = chance(&d->rng, 50)});
     if (view->token_in_use)
         offer_notification(d, menu, (struct step){.op = OP_CANCEL, .token = view->token_in_use});
+    else if (view->token_free && chance(&d->rng, 10))
+        offer_notification(d, menu, (struct step){.op = OP_CANCEL, .token = view->token_free});
     offer(menu, (struct step){.op = OP_LOCK}, first_of(view->idle),
           (float)weights[OP_LOCK] * worth_of_locking(view));
     offer(menu, (struct step){.op = OP_UNLOCK}, view->keeper, weights[OP_UNLOCK]);
@@ -145,9 +157,13 @@ static uint64_t key_of(const struct director *d, const struct step *step)
 {
     const struct view *view = &d->view;
     int waits = size_of(view->in_wait) < 2 ? size_of(view->in_wait) : 2;
-    const bool traits[] = {step->locking,     step->deadline,
-                           step->token,       view->in_wait & only(step->thread),
-                           view->mutex_taken, step->thread == view->stalled_last};
+    const bool traits[] = {step->locking,
+                           step->deadline,
+                           step->token,
+                           step->thread == view->keeper,
+                           view->in_wait & only(step->thread),
+                           view->mutex_taken,
+                           step->thread == view->stalled_last};
     uint64_t key = step->op * 3 + waits;
     for (size_t i = 0; i < COUNT_OF(traits); i++)
         key = key * 2 + traits[i];

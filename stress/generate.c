@@ -2,11 +2,11 @@
 
 #include "dice.h"
 
-enum { MAX_WEIGHT = 12 };
+enum { MAX_WEIGHT = 12, TURN_STEPS = 4 };
 
 struct mix {
     uint8_t weights[OP_COUNT];
-    uint8_t timed, cancellable, unlocked; /* percentages of the steps that can be */
+    uint8_t timed, cancellable, unlocked, in_turn; /* percentages of the steps that can be */
 };
 
 static struct mix draw_mix(struct rng *rng)
@@ -15,6 +15,7 @@ static struct mix draw_mix(struct rng *rng)
     mix.timed = ONE_OF(rng, 0, 50, 90);
     mix.cancellable = ONE_OF(rng, 0, 0, 0, 50);
     mix.unlocked = ONE_OF(rng, 0, 60, 90);
+    mix.in_turn = ONE_OF(rng, 0, 0, 30);
     mix.weights[OP_SIGNAL] = ONE_OF(rng, 7, 10, 12);
     mix.weights[OP_BROADCAST] = ONE_OF(rng, 0, 0, 2, 6);
     mix.weights[OP_DESTROY] = ONE_OF(rng, 0, 0, 0, 1);
@@ -44,6 +45,20 @@ static struct step draw_step(struct rng *rng, const struct mix *mix,
     }
 }
 
+/* As threads that take turns do: a notification and a wait, in one hold of the mutex. */
+static void add_turn(struct rng *rng, struct script *script, struct step wait)
+{
+    struct step *steps = &script->steps[script->count];
+    int waits_at = 1 + chance(rng, 75);
+    for (int i = 0; i < TURN_STEPS; i++)
+        steps[i] = (struct step){.op = ONE_OF(rng, OP_SIGNAL, OP_SIGNAL, OP_BROADCAST),
+                                 .thread = wait.thread};
+    steps[0].op = OP_LOCK;
+    steps[waits_at] = wait;
+    steps[TURN_STEPS - 1].op = OP_UNLOCK;
+    script->count += TURN_STEPS;
+}
+
 void generate_free_running(struct rng *rng, const struct condlab_impl *impl, struct script *script)
 {
     struct mix mix = draw_mix(rng);
@@ -69,7 +84,10 @@ void generate_free_running(struct rng *rng, const struct condlab_impl *impl, str
                 1 + (script->count * (SCRIPT_MAX_TOKENS - 1) + rng_below(rng, length)) / length;
         if (script->count < (int)threads && is_call(&step))
             step.thread = script->count;
-        if (is_call(&step) || script->count >= (int)threads)
+        if (step.op == OP_WAIT && script->count >= (int)threads &&
+            script->count + TURN_STEPS <= length && chance(rng, mix.in_turn))
+            add_turn(rng, script, step);
+        else if (is_call(&step) || script->count >= (int)threads)
             script->steps[script->count++] = step;
     }
     script_name_threads(script);
