@@ -139,6 +139,7 @@ static struct situation *situation_at(struct chooser *chooser, const struct touc
     struct situation *situation =
         find_situation(chooser, hash_both(touch->spot - chooser->spots, context), touch->spot);
     situation->appeal = wakes ? 2 : counts ? 1 : 0.1F;
+    situation->woken = touch->woken;
     situation->on_mutex = touch->region == IN_MUTEX && !wakes;
     return situation;
 }
@@ -180,10 +181,8 @@ static enum choice stall_in(struct chooser *chooser, const struct moment *moment
     return HERE;
 }
 
-void chooser_begin(struct chooser *chooser, const struct appetite *appetite, int first_step)
+void chooser_begin(struct chooser *chooser)
 {
-    chooser->appetite = *appetite;
-    chooser->first_step = first_step;
     memset(chooser->stalls_in, 0, sizeof chooser->stalls_in);
     memset(latests, 0, sizeof latests);
 }

@@ -25,7 +25,7 @@ struct situation {
     uint16_t spot;
     float appeal;
     uint32_t stalls;
-    bool on_mutex;
+    bool on_mutex, woken;
     /* The director finds these out. */
     bool has_mutex;
     float holds_up; /* the share of late signals that could not finish during the stall */
@@ -46,8 +46,8 @@ struct chooser {
     uint16_t stalls_in[PLAN_MAX_STEPS]; /* each step's situation, counted from 1 */
 };
 
-/* Before each script. Then put the situations of its fixed positions in `stalls_in`. */
-void chooser_begin(struct chooser *chooser, const struct appetite *appetite, int first_step);
+/* Before each script. Then set what is for that script, and the situations of fixed positions. */
+void chooser_begin(struct chooser *chooser);
 
 enum choice chooser_decide(struct chooser *chooser, const struct moment *moment);
 

@@ -42,19 +42,15 @@ static const struct script *open_script(void)
 
     enum style style = plan_style(&director->rng);
     const struct opening *opening = openings_pick(&explorer->openings, chooser, style);
-    script->count = opening ? opening->count : 0;
-    if (opening) {
-        script->threads = opening->threads;
-        script->tick_us = opening->tick_us;
-        script->wrap = opening->wrap;
-        memcpy(script->steps, opening->steps, sizeof opening->steps);
-    }
+    script->count = 0;
+    chooser_begin(chooser);
+    if (opening)
+        opening_apply(opening, style, script, chooser->stalls_in);
     plan_script(&director->plan, &director->rng, director->impl, opening ? style : STYLE_FREE,
                 opening && chooser->situations[opening->situation].on_mutex, script);
     director_begin(director);
-    chooser_begin(chooser, &director->plan.appetite, script->count);
-    if (opening)
-        memcpy(chooser->stalls_in, opening->stalls_in, opening->count * sizeof *opening->stalls_in);
+    chooser->appetite = director->plan.appetite;
+    chooser->first_step = script->count;
     stepper_choose_by(choose_stall);
     return script;
 }

@@ -1,9 +1,11 @@
 #include "openings.h"
 
+#include <string.h>
+
 #include "dice.h"
 #include "modules.h"
 
-enum { SLACK = 3 }; /* steps */
+enum { SLACK = 3, LONGEST_SHORT = 6 }; /* steps */
 
 static bool was_before(uint32_t stamp, const struct sighting *sighting)
 {
@@ -79,21 +81,24 @@ static float need_of(const struct opening *opening, const struct chooser *choose
     float weight = situation_weight(chooser, situation);
     if (style == STYLE_RARE)
         return weight / (float)(1 + situation->stalls + opening->uses[style]);
-    /* A long stall is of use only if it holds nobody up. */
-    bool holds_up = situation->on_mutex || situation->has_mutex || situation->holds_up > 0.5F;
-    if (style == STYLE_LAG && (!spot->races || opening->stalls > 1))
+    if (style == STYLE_PROBE)
+        return weight / (float)(1 + opening->uses[style]);
+    /* The other styles need a short way to one stall, which holds nobody up. */
+    if (!spot->races || opening->stalls > 1 || opening->count > LONGEST_SHORT)
         return 0;
-    if (style == STYLE_LAG && holds_up)
+    if (situation->on_mutex || situation->has_mutex || situation->holds_up > 0.5F)
         weight = spot->overwrites ? weight / 3 : 0;
-    if (style == STYLE_LAG)
-        weight /= (float)opening->count;
+    /* A waiter that lags comes back to counters and queues that have moved on. */
+    weight *= situation->woken ? 4 : 1;
+    weight /= (float)opening->count;
     return weight / (float)(1 + opening->uses[style]);
 }
 
 const struct opening *openings_pick(struct openings *openings, struct chooser *chooser,
                                     enum style style)
 {
-    static const int draws[STYLE_COUNT] = {[STYLE_RARE] = 8, [STYLE_PROBE] = 16, [STYLE_LAG] = 200};
+    static const int draws[STYLE_COUNT] = {
+        [STYLE_RARE] = 8, [STYLE_PROBE] = 16, [STYLE_TWINS] = 200, [STYLE_LAG] = 200};
     struct opening *best = NULL;
     float best_need = 0;
     for (int i = 0; openings->count && i < draws[style]; i++) {
@@ -107,4 +112,36 @@ const struct opening *openings_pick(struct openings *openings, struct chooser *c
     if (best)
         best->uses[style]++;
     return best;
+}
+
+/* The same steps again, by other threads, on other tokens, and on later days. */
+static void repeat(struct script *script, uint16_t *stalls_in)
+{
+    int count = script->count, tokens = 0, days = 0;
+    for (const struct step *step = script->steps; step < script->steps + count; step++) {
+        tokens = step->op == OP_CANCEL && step->token > tokens ? step->token : tokens;
+        days = step->day > days ? step->day : days;
+    }
+    for (int i = 0; i < count; i++) {
+        struct step step = script->steps[i];
+        step.thread += script->threads;
+        step.token = step.token ? 1 + (step.token - 1 + tokens) % SCRIPT_MAX_TOKENS : 0;
+        step.day += step.day ? days : 0;
+        stalls_in[script->count] = stalls_in[i];
+        script->steps[script->count++] = step;
+    }
+    script->threads *= 2;
+}
+
+void opening_apply(const struct opening *opening, enum style style, struct script *script,
+                   uint16_t *stalls_in)
+{
+    script->count = opening->count;
+    script->threads = opening->threads;
+    script->tick_us = opening->tick_us;
+    script->wrap = opening->wrap;
+    memcpy(script->steps, opening->steps, opening->count * sizeof *opening->steps);
+    memcpy(stalls_in, opening->stalls_in, opening->count * sizeof *stalls_in);
+    if (style == STYLE_TWINS)
+        repeat(script, stalls_in);
 }

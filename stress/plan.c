@@ -19,7 +19,7 @@ enum {
 enum style plan_style(struct rng *rng)
 {
     return ONE_OF(rng, STYLE_FREE, STYLE_FREE, STYLE_FREE, STYLE_RARE, STYLE_RARE, STYLE_RARE,
-                  STYLE_PROBE, STYLE_PROBE, STYLE_LAG, STYLE_LAG);
+                  STYLE_PROBE, STYLE_PROBE, STYLE_TWINS, STYLE_LAG, STYLE_LAG);
 }
 
 static unsigned features_offered(const struct condlab_impl *impl)
@@ -46,7 +46,7 @@ static unsigned features_for(struct rng *rng, const struct condlab_impl *impl, e
                              bool for_mutex, const struct script *opening)
 {
     unsigned offered = features_offered(impl);
-    if (style == STYLE_PROBE)
+    if (style == STYLE_PROBE || style == STYLE_TWINS)
         return offered & ~(for_mutex ? 0 : LOCKS);
     if (style == STYLE_LAG)
         return draw_features(rng, offered & ~(LOCKS | DESTROYS), ONE_OF(rng, 0, 0, 0, 1, 2));
@@ -79,8 +79,8 @@ static void set_mix(struct plan *plan, struct rng *rng, unsigned features)
 static void set_style(struct plan *plan, struct rng *rng, enum style style)
 {
     struct appetite *appetite = &plan->appetite;
-    if (style == STYLE_PROBE) {
-        plan->weights[OP_RESUME] = 25;
+    if (style == STYLE_PROBE || style == STYLE_TWINS) {
+        plan->weights[OP_RESUME] = style == STYLE_PROBE ? 25 : 6;
         plan->watched = ONE_OF(rng, 0, 100); /* only to see races */
         plan->length = plan->overtime = 2;
     } else if (style == STYLE_LAG) {
@@ -122,8 +122,9 @@ void plan_script(struct plan *plan, struct rng *rng, const struct condlab_impl *
         set_settings(script, rng, impl);
         plan->crowd = script->threads > THREADS ? script->threads - 3 : 0;
         features |= plan->crowd ? BROADCASTS : 0;
+    } else {
+        script->threads = script->threads + 2 > THREADS ? script->threads + 2 : THREADS;
     }
-    script->threads = script->threads > THREADS ? script->threads : THREADS;
     script->spare_conds = features & DESTROYS ? SPARE_OBJECTS : 0;
     script->spare_tokens = features & CANCELS ? SPARE_OBJECTS : 0;
     set_mix(plan, rng, features);
