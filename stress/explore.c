@@ -68,7 +68,8 @@ static bool close_script(const struct outcome *outcome)
 {
     search_count(explorer->search, outcome);
     openings_collect(&explorer->openings, &explorer->chooser, &explorer->script, outcome);
-    return !explorer->search->unrepeated && rng_below(&explorer->director.rng, SCRIPTS_FOR_THREADS);
+    return explorer->series_limit == LONGEST_SERIES &&
+           rng_below(&explorer->director.rng, SCRIPTS_FOR_THREADS);
 }
 
 /* Leaves the steps that were issued, and the stalls that came about. */
@@ -105,7 +106,9 @@ static void confirm(struct search *search, const struct script *script,
 }
 
 /* What earlier scripts left behind may have made this one fail, and a crash may be the work of the
- * many breakpoints. Neither accuses by itself. Shorter series then tell that from a rare race. */
+ * many breakpoints. Neither accuses by itself. Shorter series then tell that from a rare race.
+ * An early timeout is even to be expected: an implementation that keeps its own time is misled by
+ * the jumps that earlier scripts made in the clock. */
 static void follow_up(struct search *search, const struct outcome *first)
 {
     static struct outcome outcome;
@@ -128,7 +131,7 @@ static void follow_up(struct search *search, const struct outcome *first)
         search->undecided++;
     } else if (explorer->series_length == 1 && outcome.finding.fault != FAULT_CRASH) {
         search_record(search, script, &outcome);
-    } else {
+    } else if (outcome.finding.fault != FAULT_EARLY_TIMEOUT) {
         search->unrepeated = outcome.finding.fault;
     }
     explorer->series_limit = (explorer->series_limit + 3) / 4;

@@ -126,6 +126,22 @@ static void on_nudge(int signal, siginfo_t *info, void *context)
     in_handler = false;
 }
 
+/* These take the place of libc's, so that code which blocks all signals can still be stalled. */
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
+NO_STALLS int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+    uint64_t mask = set ? *(const uint64_t *)set : 0;
+    if (how != SIG_UNBLOCK)
+        mask &= ~(UINT64_C(1) << (SIGTRAP - 1) | UINT64_C(1) << (NUDGE_SIGNAL - 1));
+    return (int)syscall(SYS_rt_sigprocmask, how, set ? &mask : NULL, old, sizeof mask);
+}
+
+NO_STALLS int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return sigprocmask(how, set, old) == 0 ? 0 : errno;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
 void trap_install(void)
 {
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
