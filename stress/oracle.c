@@ -274,20 +274,20 @@ struct finding oracle_check_returns(const struct history *history, unsigned cont
 }
 
 static enum fault check_unfinished(const struct history *history, const struct call *call,
-                                   int64_t now)
+                                   struct now now)
 {
     const struct step *step = &call->step;
     if (!is_call(step) || !PEEK(call->started) || PEEK(call->finished))
         return FAULT_NONE;
     if (step->op != OP_WAIT || !PEEK(call->begin) || PEEK(call->end))
         return FAULT_HANG;
-    /* An implementation need not believe the virtual clock, so only real deadlines count. */
-    if (step->deadline && !can_time_out(step) && PEEK(call->deadline) < now)
+    if (step->deadline && PEEK(call->deadline) < (can_time_out(step) ? now.virtual : now.real))
         return FAULT_MISSED_TIMEOUT;
     return cancelled_before(history, step->token, NEVER) ? FAULT_LOST_CANCEL : FAULT_NONE;
 }
 
-struct finding oracle_check_settled(const struct history *history, unsigned contract, int64_t now)
+struct finding oracle_check_settled(const struct history *history, unsigned contract,
+                                    struct now now)
 {
     struct finding finding = oracle_check_returns(history, contract);
     if (finding.fault)

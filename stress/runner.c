@@ -4,6 +4,7 @@
 #include "settle.h"
 #include "stage.h"
 #include "support/clock.h"
+#include "trap.h"
 #include "vclock.h"
 
 struct run {
@@ -85,29 +86,39 @@ static void mark_waits_released(struct run *run)
     }
 }
 
+static struct finding judge(struct history *history, int64_t real_now)
+{
+    unsigned contract = stage.impl->contract;
+    if (holds_back_a_thread())
+        return oracle_check_returns(history, contract);
+    bool overdue = false;
+    for (const struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        const struct call *wait = actor_wait(actor);
+        overdue |= wait && trap_is_overdue(wait);
+    }
+    int64_t virtual_now = overdue && settle_sees_no_timer() ? vclock_now(CLOCK_MONOTONIC) : 0;
+    return oracle_check_settled(history, contract, (struct now){real_now, virtual_now});
+}
+
 /* Lets the threads settle. Returns false on a finding. */
 static bool settle_and_judge(struct run *run)
 {
     struct history *history = run->history;
     bool free_running = run->script->free_running;
-    unsigned contract = stage.impl->contract;
     for (;;) {
         enum settled how = settle(history, free_running);
         run->spinning = how == SETTLED_SPINNING;
-        bool held_back = holds_back_a_thread();
-        if (!held_back && how == SETTLED_ASLEEP)
+        if (!holds_back_a_thread() && how == SETTLED_ASLEEP)
             mark_waits_released(run);
         uint32_t stamp = PEEK(history->clock);
         int64_t now = now_ns();
-        struct finding finding = held_back ? oracle_check_returns(history, contract)
-                                           : oracle_check_settled(history, contract, now);
+        struct finding finding = judge(history, now);
         if (!finding.fault)
             return true;
         /* The history may have been changing. It counts only when read again, at rest. */
         if (!settle_for_good(history, free_running, stamp))
             continue;
-        finding = holds_back_a_thread() ? oracle_check_returns(history, contract)
-                                        : oracle_check_settled(history, contract, now);
+        finding = judge(history, now);
         if (finding.fault && PEEK(history->clock) == stamp) {
             run->outcome->finding = finding;
             run->outcome->spinning = how == SETTLED_SPINNING;

@@ -192,13 +192,24 @@ static bool is_ours(int tid)
     return tid == getpid();
 }
 
-/* An implementation may have threads of its own, such as a timer. Gives them their turn. */
+/* An implementation may have threads of its own, such as a timer. Returns the next one's id, or 0.
+ */
+static int next_other_thread(DIR *tasks)
+{
+    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
+        int tid = (int)strtol(task->d_name, NULL, 10);
+        if (tid && !is_ours(tid))
+            return tid;
+    }
+    return 0;
+}
+
+/* Gives them their turn. */
 static void await_other_threads(void)
 {
     DIR *tasks = opendir("/proc/self/task");
-    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
-        int tid = (int)strtol(task->d_name, NULL, 10);
-        int descriptor = tid && !is_ours(tid) ? sleep_open(tid) : -1;
+    for (int tid; (tid = next_other_thread(tasks));) {
+        int descriptor = sleep_open(tid);
         if (descriptor < 0)
             continue;
         do
@@ -208,6 +219,26 @@ static void await_other_threads(void)
     }
     if (tasks)
         closedir(tasks);
+}
+
+bool settle_sees_no_timer(void)
+{
+    for (int i = 0; i < actor_count; i++) {
+        if (!is_busy(&actors[i]))
+            continue;
+        struct sleep sleep = sleep_of_actor(i);
+        if (!sleep.futex || sleep.timed)
+            return false;
+    }
+    DIR *tasks = opendir("/proc/self/task");
+    bool alone = tasks && !next_other_thread(tasks);
+    if (tasks)
+        closedir(tasks);
+    FILE *timers = fopen("/proc/self/timers", "re"); /* those of timer_create() */
+    bool none = timers && getc(timers) == EOF;
+    if (timers)
+        fclose(timers);
+    return alone && none;
 }
 
 bool settle_for_good(struct history *history, bool free_running, uint32_t since)

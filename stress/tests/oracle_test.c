@@ -53,7 +53,7 @@ static void write_history(const char *events)
 
 static enum fault judge(unsigned contract)
 {
-    return oracle_check_settled(&history, contract, SECOND).fault;
+    return oracle_check_settled(&history, contract, (struct now){SECOND, 0}).fault;
 }
 
 static void judges_wakeups(void **state)

@@ -12,7 +12,7 @@ for script in "$scenarios"/*.script; do
 done
 while read -r fault finding; do
     expect 1 condlab-stress replay "$scenarios/$fault.script" --impl "$broken/$fault.so" --time 60
-    has out "  $finding: "
+    grep -qE "^  ($finding): " out || fail "$fault is no $finding"
 done <<'END'
 late-registration lost wakeup
 stolen-signal lost wakeup
@@ -32,7 +32,7 @@ unbounded-spin hang
 wrong-order wrong order
 racy-unlock hang
 racy-sequence lost wakeup
-reread-lock lost wakeup
+reread-lock missed timeout|lost wakeup
 END
 # Without the promise, nobody destroys a condvar under its notifier.
 sed 's/: CONDLAB_WAITER_MAY_DESTROY/: 0/' "$root/stress/broken/condvar.c" >modest.c
@@ -51,3 +51,14 @@ has out "FINDING after 1 script "
 
 expect 2 condlab-stress replay "$scenarios/stolen-signal.script" --impl ticket --time 0.001
 has out "inconclusive"
+
+# A wait that drops its deadline after an interrupt. The kernel may not list a process's timers.
+[[ -r /proc/self/timers ]] || skip "no /proc/self/timers"
+sed 's/^        int error = sleep_once.*/& if (error == EINTR) deadline = NULL;/' \
+    "$root/stress/broken/condvar.c" >forgets.c
+expect 0 "$cc" -D_GNU_SOURCE -DFAULT=NONE -DNAME='"forgets"' -shared -fPIC -O2 -I"$root/impl" \
+    forgets.c -o forgets.so
+printf '%s\n' 'condlab-script 1' 'A wait until later' 'A interrupt' 'A timeout' >forgets.script
+expect 1 condlab-stress replay forgets.script --impl ./forgets.so
+has out "  missed timeout: "
+expect 0 condlab-stress replay forgets.script --impl "$broken/none.so"
