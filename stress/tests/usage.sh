@@ -28,7 +28,7 @@ refused "file/junit.xml" condlab-stress random --junit file/junit.xml
 
 # Too little address space for the threads' stacks.
 { echo condlab-script 1 && seq -f 'T%g signal' 64; } >crowd.script
-refused "cannot start 65 threads" bash -c 'ulimit -v 18000; condlab-stress replay crowd.script --impl pthread'
+refused "cannot start 65 threads" bash -c 'ulimit -v 27000; condlab-stress replay crowd.script --impl pthread'
 
 expect 0 condlab-stress random --impl ticket --seed 5-6 --time 1 --out range
 has range/verdicts-random-none-5.json '"seed": "5"'
