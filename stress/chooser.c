@@ -7,7 +7,8 @@
 #include "stage.h"
 
 enum {
-    CALM_AFTER = 8,       /* stalls at a spot with no race */
+    CALM_AFTER = 12, /* stalls at a spot with no race, while others were at work on the condvar */
+    UNSEEN_IN = 6,   /* so many stalls in which they were not count as one of those */
     LEARNT_AFTER = 500,   /* stalls, by when it is known which memory is shared */
     CELL = 8,             /* bytes; two accesses to one cell can race */
     OWN_RADIUS = 32 << 10 /* around a thread's stack pointer and its thread-local storage */
@@ -24,6 +25,7 @@ struct touch {
     enum region region;
     int index; /* in `cells`, which are told apart by region and by the low bits of the address */
     bool woken, own, writes, futex, sleeps;
+    bool tested; /* another thread has been at the condvar during the stall before it */
     bool counts; /* it is no mere read of a constant, so what follows is another place to stall */
 };
 
@@ -89,9 +91,14 @@ static bool is_private(const struct chooser *chooser, const struct touch *touch)
                       : !touch->counts && !is_mortal(touch);
 }
 
+static uint32_t tests_of(const struct spot *spot)
+{
+    return spot->tests + spot->stalls / UNSEEN_IN;
+}
+
 static bool is_calm(const struct spot *spot)
 {
-    return !spot->races && spot->stalls >= CALM_AFTER;
+    return !spot->races && tests_of(spot) >= CALM_AFTER;
 }
 
 static bool is_stalled(int thread)
@@ -104,9 +111,14 @@ static bool note_races(const struct touch *touch)
 {
     bool races = false;
     for (int i = 0; i < actor_count - 1; i++) {
-        const struct touch *other = &latests[i];
-        if (!is_stalled(i) || !other->spot || other->cell != touch->cell ||
-            !(touch->writes || other->writes))
+        struct touch *other = &latests[i];
+        if (!is_stalled(i) || !other->spot)
+            continue;
+        if (!other->tested && touch->region == IN_COND) {
+            other->tested = true;
+            other->spot->tests++;
+        }
+        if (other->cell != touch->cell || !(touch->writes || other->writes))
             continue;
         races = other->spot->races = touch->spot->races = true;
         other->spot->overwrites |= other->spot->updates && touch->writes && !touch->futex;
@@ -228,7 +240,7 @@ enum choice chooser_decide(struct chooser *chooser, const struct moment *moment)
     spot->races |= wakes || (is_mortal(&touch) && latest->writes && latest->spot->races);
     spot->updates |= moment->site->instruction.blind && latest->spot && !latest->writes &&
                      latest->cell == touch.cell;
-    if (is_calm(spot) && hash_both(spot - chooser->spots, chooser->process) % (spot->stalls / 2))
+    if (is_calm(spot) && hash_both(spot - chooser->spots, chooser->process) % (tests_of(spot) / 3))
         return NEVER_HERE;
     struct situation *situation = situation_at(chooser, &touch, latest, wakes);
     moment->sighting->situation = 1 + (situation - chooser->situations);

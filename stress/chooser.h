@@ -14,6 +14,7 @@ enum { MAX_SITUATIONS = 1 << 13, MAX_SPOTS = 1 << 14, REGIONS = 5, CELLS_IN_REGI
 /* An instruction, and the kind of memory that it touches. */
 struct spot {
     uint32_t stalls, situations;
+    uint32_t tests; /* the stalls during which another thread got as far as the condvar */
     bool races;
     bool updates;    /* it writes what its thread has just read */
     bool overwrites; /* and has wiped out another thread's write that came between */

@@ -88,6 +88,8 @@ static void offer_notification(struct director *d, struct menu *menu, struct ste
 {
     const struct view *view = &d->view;
     float heard = view->in_wait ? 1 : view->stalled || view->keeper != NOBODY ? 0.2F : 0.03F;
+    if (step.op == OP_DESTROY && view->stalled) /* that thread may yet touch the condvar */
+        heard = view->cond_in_use ? 0.1F : 1;
     float weight = (float)d->plan.weights[step.op] * heard, locking = worth_of_locking(view);
     float unlocked = d->impl->contract & CONDLAB_NOTIFY_NEEDS_LOCK ? 0 : share(d->plan.unlocked);
     offer(menu, step, view->keeper, weight * 0.6F);
@@ -108,8 +110,8 @@ static void offer_other_calls(struct director *d, struct menu *menu, const struc
     const uint8_t *weights = d->plan.weights;
     offer_notification(d, menu, (struct step){.op = OP_SIGNAL});
     offer_notification(d, menu, (struct step){.op = OP_BROADCAST});
-    if (view->destroys < script->spare_conds)
-        offer_notification(d, menu, (struct step){.op = OP_DESTROY, .singly = chance(&d->rng, 50)});
+    for (int singly = 0; singly < 2 && view->destroys < script->spare_conds; singly++)
+        offer_notification(d, menu, (struct step){.op = OP_DESTROY, .singly = singly});
     if (view->token_in_use)
         offer_notification(d, menu, (struct step){.op = OP_CANCEL, .token = view->token_in_use});
     else if (view->token_free && chance(&d->rng, 10))
@@ -157,7 +159,8 @@ static uint64_t key_of(const struct director *d, const struct step *step)
 {
     const struct view *view = &d->view;
     int waits = size_of(view->in_wait) < 2 ? size_of(view->in_wait) : 2;
-    const bool traits[] = {step->locking,
+    const bool traits[] = {step->singly,
+                           step->locking,
                            step->deadline,
                            step->token,
                            step->thread == view->keeper,

@@ -45,7 +45,7 @@ static const struct script *open_script(void)
     script->count = 0;
     chooser_begin(chooser);
     if (opening)
-        opening_apply(opening, style, script, chooser->stalls_in);
+        opening_apply(opening, chooser, style, script);
     plan_script(&director->plan, &director->rng, director->impl, opening ? style : STYLE_FREE,
                 opening && chooser->situations[opening->situation].on_mutex, script);
     director_begin(director);

@@ -1,7 +1,5 @@
 #include "openings.h"
 
-#include <string.h>
-
 #include "dice.h"
 #include "modules.h"
 
@@ -133,15 +131,29 @@ static void repeat(struct script *script, uint16_t *stalls_in)
     script->threads *= 2;
 }
 
-void opening_apply(const struct opening *opening, enum style style, struct script *script,
-                   uint16_t *stalls_in)
+/* No wait can begin during a stall that has the mutex, and the shortest way there has none. */
+static int waits_to_add(const struct opening *opening, struct chooser *chooser, enum style style)
 {
-    script->count = opening->count;
-    script->threads = opening->threads;
+    const struct situation *situation = &chooser->situations[opening->situation];
+    bool shuts_out = situation->has_mutex && !situation->woken && style != STYLE_TWINS;
+    return shuts_out ? (int)ONE_OF(&chooser->rng, 0, 1, 1, 2) : 0;
+}
+
+void opening_apply(const struct opening *opening, struct chooser *chooser, enum style style,
+                   struct script *script)
+{
+    int waits = waits_to_add(opening, chooser, style);
+    script->count = waits + opening->count;
+    script->threads = waits + opening->threads;
     script->tick_us = opening->tick_us;
     script->wrap = opening->wrap;
-    memcpy(script->steps, opening->steps, opening->count * sizeof *opening->steps);
-    memcpy(stalls_in, opening->stalls_in, opening->count * sizeof *stalls_in);
+    for (int i = 0; i < waits; i++)
+        script->steps[i] = (struct step){.op = OP_WAIT, .thread = i, .stall = STALL_WOKEN};
+    for (int i = 0; i < opening->count; i++) {
+        script->steps[waits + i] = opening->steps[i];
+        script->steps[waits + i].thread += waits;
+        chooser->stalls_in[waits + i] = opening->stalls_in[i];
+    }
     if (style == STYLE_TWINS)
-        repeat(script, stalls_in);
+        repeat(script, chooser->stalls_in);
 }

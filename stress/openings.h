@@ -29,8 +29,8 @@ void openings_collect(struct openings *openings, struct chooser *chooser,
 const struct opening *openings_pick(struct openings *openings, struct chooser *chooser,
                                     enum style style);
 
-/* Makes it the script's start. `stalls_in` gets the situation of each step. */
-void opening_apply(const struct opening *opening, enum style style, struct script *script,
-                   uint16_t *stalls_in);
+/* Makes it the script's start, and tells the chooser the situations of its stalls. */
+void opening_apply(const struct opening *opening, struct chooser *chooser, enum style style,
+                   struct script *script);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 enum style plan_style(struct rng *rng)
 {
     return ONE_OF(rng, STYLE_FREE, STYLE_FREE, STYLE_FREE, STYLE_RARE, STYLE_RARE, STYLE_RARE,
-                  STYLE_PROBE, STYLE_PROBE, STYLE_TWINS, STYLE_LAG, STYLE_LAG);
+                  STYLE_PROBE, STYLE_PROBE, STYLE_PROBE, STYLE_TWINS, STYLE_LAG, STYLE_LAG);
 }
 
 static unsigned features_offered(const struct condlab_impl *impl)
@@ -62,7 +62,7 @@ static void set_mix(struct plan *plan, struct rng *rng, unsigned features)
     weights[OP_WAIT] = 10;
     weights[OP_SIGNAL] = features & (BROADCASTS | DESTROYS) ? ONE_OF(rng, 2, 8) : 10;
     weights[OP_BROADCAST] = features & BROADCASTS ? 7 : 0;
-    weights[OP_DESTROY] = features & DESTROYS ? 8 : 0;
+    weights[OP_DESTROY] = features & DESTROYS ? 5 : 0;
     weights[OP_CANCEL] = 8;
     weights[OP_LOCK] = features & LOCKS ? ONE_OF(rng, 6, 20) : 0;
     weights[OP_UNLOCK] = 14;
@@ -81,8 +81,10 @@ static void set_style(struct plan *plan, struct rng *rng, enum style style)
     struct appetite *appetite = &plan->appetite;
     if (style == STYLE_PROBE || style == STYLE_TWINS) {
         plan->weights[OP_RESUME] = style == STYLE_PROBE ? 25 : 6;
-        plan->watched = ONE_OF(rng, 0, 100); /* only to see races */
-        plan->length = plan->overtime = 2;
+        plan->watched = ONE_OF(rng, 0, 100);
+        appetite->on_waking = plan->watched && style == STYLE_PROBE ? 0.8F : 0;
+        plan->length = 2;
+        plan->overtime = 3;
     } else if (style == STYLE_LAG) {
         plan->weights[OP_RESUME] = ONE_OF(rng, 1, 3, 3);
         plan->watched = ONE_OF(rng, 0, 100);
@@ -97,7 +99,7 @@ static void set_style(struct plan *plan, struct rng *rng, enum style style)
         appetite->by_depth[0] = 1;
         appetite->by_depth[1] = (float)ONE_OF(rng, 30, 100, 100) / 100;
         appetite->by_depth[2] = 0.1F;
-        appetite->on_waking = (float)ONE_OF(rng, 0, 30, 80) / 100;
+        appetite->on_waking = (float)ONE_OF(rng, 0, 40, 80) / 100;
         appetite->on_sleeping = (float)ONE_OF(rng, 0, 0, 30, 70) / 100;
         appetite->ambush = 0.5F;
     }

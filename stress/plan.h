@@ -12,8 +12,8 @@ enum { PLAN_MAX_STEPS = 100, APPETITE_DEPTHS = 3 };
 enum style {
     STYLE_FREE,  /* any steps, with stalls wherever they are needed */
     STYLE_RARE,  /* the same, from a situation that threads seldom reach */
-    STYLE_PROBE, /* one stall, and a step or two of any kind meanwhile */
-    STYLE_TWINS, /* the same, with two threads stalled in the same place */
+    STYLE_PROBE, /* one stall, and a step or two of any kind; those whom they wake may be slow */
+    STYLE_TWINS, /* a step or two, with two threads stalled in the same place */
     STYLE_LAG,   /* one long stall, while the others go through many rounds */
     STYLE_COUNT,
 };

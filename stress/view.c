@@ -1,6 +1,7 @@
 #include "view.h"
 
 #include "actor.h"
+#include "lifetime.h"
 
 /* For a thread that is stalled: from 1, or 0 if it is not known. */
 static int situation_number(const struct history *history, const struct chooser *chooser,
@@ -45,6 +46,7 @@ static void see_threads(struct view *view, const struct script *script,
         view->has_queue |= PEEK(actor->assigned) - PEEK(actor->completed) > 1 ? only(i) : 0;
     }
     view->mutex_taken |= view->keeper != NOBODY || view->locking;
+    view->cond_in_use = lifetime_is_in_use();
     view->just_stalled = latest == PEEK(history->clock);
 }
 

@@ -12,6 +12,7 @@ struct view {
     int keeper, stalled_last;
     bool just_stalled; /* and nothing has happened since */
     bool mutex_taken;
+    bool cond_in_use;    /* by a notifier, so that a destroy would only notify */
     uint64_t situations; /* a hash of those of the stalls in force */
 
     const struct step *next_due; /* the unfinished wait with the earliest deadline, or NULL */
