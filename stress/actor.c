@@ -35,7 +35,8 @@ static void perform(struct actor *self, struct call *call)
 static void *act_until_dismissed(void *actor)
 {
     struct actor *self = own_actor = actor;
-    POKE(self->tid, (int)syscall(SYS_gettid));
+    POKE(self->tid, (uint32_t)syscall(SYS_gettid));
+    futex_wake_all(&self->tid);
     vclock_join();
     /* A batch thread does not preempt its waker, so a step takes the same course each time. */
     if (!free_running)
@@ -82,6 +83,10 @@ void actors_start(const struct script *script, struct history *run_history, uint
             die_errno("cannot start %d threads", actor_count);
     }
     pthread_attr_destroy(&attributes);
+    /* A thread begins with all signals blocked, so until now a breakpoint would be fatal. */
+    for (struct actor *actor = actors; actor < actors + actor_count; actor++)
+        while (!PEEK(actor->tid))
+            futex_sleep(&actor->tid, 0, NULL);
 }
 
 void actors_dismiss(void)

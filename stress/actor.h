@@ -10,7 +10,7 @@
 
 struct actor {
     pthread_t thread;
-    _Atomic int tid;
+    _Atomic uint32_t tid;
     _Atomic uint32_t assigned, completed; /* counts of calls */
     _Atomic bool keeps_mutex;             /* from a lock step to an unlock step */
     _Atomic(struct call *) call;          /* the latest that it started */

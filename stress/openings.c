@@ -56,6 +56,8 @@ void openings_collect(struct openings *openings, struct chooser *chooser,
             continue;
         uint16_t *number = &openings->by_situation[s->situation - 1];
         int cost = cost_of(&outcome->history, s);
+        if (cost - s->steps >= SLACK * SCRIPT_MAX_STALLS) /* there is no room for one more stall */
+            continue;
         if (!*number) {
             *number = ++openings->count;
             openings->at[*number - 1].situation = s->situation - 1;

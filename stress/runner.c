@@ -61,7 +61,7 @@ static void issue(struct run *run, struct call *call)
     if (call->step.op == OP_TIMEOUT)
         vclock_advance_to(time_of_step(run, &call->step, call - run->history->calls));
     else if (call->step.op == OP_INTERRUPT)
-        signal_thread(PEEK(actor->tid), INTERRUPT_SIGNAL);
+        signal_thread((int)PEEK(actor->tid), INTERRUPT_SIGNAL);
     else
         stepper_resume(&actor->stepper, call);
 }

@@ -55,9 +55,7 @@ static bool is_busy(const struct actor *actor)
 static struct sleep sleep_of_actor(int index)
 {
     struct watch *watch = &watches[index];
-    int tid = PEEK(actors[index].tid);
-    if (!tid)
-        return (struct sleep){.kind = AWAKE};
+    int tid = (int)PEEK(actors[index].tid);
     if (!watch->descriptor && (watch->descriptor = sleep_open(tid)) < 0)
         die_errno("cannot read the state of a thread in /proc/self/task");
     return sleep_of(watch->descriptor);
@@ -79,7 +77,7 @@ static enum sleep_kind attend(struct actor *actor, struct sleep sleep)
         sleep.timed && ((sleep.futex && sleep.kind == NAPPING) || (wait && trap_is_overdue(wait)));
     if (!time_out && !(wait && state == STEPPER_AWAITS_SLEEP))
         return sleep.kind;
-    trap_nudge(stepper, PEEK(actor->tid), sleep.futex);
+    trap_nudge(stepper, (int)PEEK(actor->tid), sleep.futex);
     return NAPPING;
 }
 
@@ -187,7 +185,7 @@ void settle_forget(void)
 static bool is_ours(int tid)
 {
     for (size_t i = 0; i < COUNT_OF(actors); i++)
-        if (PEEK(actors[i].tid) == tid)
+        if ((int)PEEK(actors[i].tid) == tid)
             return true;
     return tid == getpid();
 }
