@@ -42,6 +42,11 @@ static inline bool actor_is_idle(const struct actor *actor)
     return PEEK(actor->completed) == PEEK(actor->assigned);
 }
 
+static inline bool actor_is_stalled(const struct actor *actor)
+{
+    return PEEK(actor->stepper.state) == STEPPER_STALLED;
+}
+
 static inline struct call *actor_wait(const struct actor *actor)
 {
     return PEEK(actor->wait);

@@ -101,18 +101,13 @@ static bool is_calm(const struct spot *spot)
     return !spot->races && tests_of(spot) >= CALM_AFTER;
 }
 
-static bool is_stalled(int thread)
-{
-    return PEEK(actors[thread].stepper.state) == STEPPER_STALLED;
-}
-
 /* Returns whether the access races with one that a stalled thread is about to make. */
 static bool note_races(const struct touch *touch)
 {
     bool races = false;
     for (int i = 0; i < actor_count - 1; i++) {
         struct touch *other = &latests[i];
-        if (!is_stalled(i) || !other->spot)
+        if (!actor_is_stalled(&actors[i]) || !other->spot)
             continue;
         if (!other->tested && touch->region == IN_COND) {
             other->tested = true;
@@ -178,7 +173,7 @@ static int depth(const struct chooser *chooser, const struct moment *moment)
 {
     int in_force = 0, so_far = 0;
     for (int i = 0; i < actor_count; i++)
-        in_force += is_stalled(i);
+        in_force += actor_is_stalled(&actors[i]);
     for (int i = 0; i < moment->sighting->steps && i < PLAN_MAX_STEPS; i++)
         so_far += chooser->stalls_in[i] != 0;
     bool closed = so_far >= SCRIPT_MAX_STALLS || moment->sighting->steps < chooser->first_step;

@@ -81,10 +81,8 @@ static void write_down(struct script *script, const struct history *history)
         struct step *step = &script->steps[i];
         *step = history->calls[i].step;
         step->day = 0;
-        if (!PEEK(history->calls[i].stalled)) {
-            step->stall = STALL_NONE;
-            step->position = (struct position){0};
-        }
+        if (!PEEK(history->calls[i].stalled))
+            step_set_stall(step, STALL_NONE);
     }
     script_name_threads(script);
 }

@@ -38,8 +38,9 @@ static void cut_out(struct opening *opening, const struct chooser *chooser,
         } else if (!was_before(PEEK(call->stalled), sighting)) {
             bool last = i == opening->count - 1;
             bool waits = step->op == OP_WAIT && !was_before(PEEK(call->end), sighting);
-            step->stall = waits ? STALL_WOKEN : last && is_call(step) ? STALL_EARLY : STALL_NONE;
-            step->position = (struct position){0};
+            step_set_stall(step, waits                   ? STALL_WOKEN
+                                 : last && is_call(step) ? STALL_EARLY
+                                                         : STALL_NONE);
             opening->stalls_in[i] = 0;
         }
         opening->stalls += step->position.hit != 0;

@@ -59,8 +59,7 @@ static bool try_positions(struct sweep *sweep, int index, int depth, uint64_t ch
     int last =
         step->op == OP_WAIT && (both || wish->stall == STALL_WOKEN) ? STALL_WOKEN : STALL_EARLY;
     for (int half = STALL_EARLY; half <= last; half++) {
-        step->stall = half;
-        step->position = (struct position){0};
+        step_set_stall(step, half);
         if (!take_trace(sweep, trace))
             return false;
         for (const struct sighting *s = trace->at; (both || half == last) && s < trace_end(trace);
@@ -71,8 +70,7 @@ static bool try_positions(struct sweep *sweep, int index, int depth, uint64_t ch
                 return false;
         }
     }
-    step->stall = STALL_NONE;
-    step->position = (struct position){0};
+    step_set_stall(step, STALL_NONE);
     return true;
 }
 
@@ -105,8 +103,7 @@ void search_replay(struct search *search, const struct script *given)
     for (struct step *step = sweep->script.steps; step < sweep->script.steps + given->count;
          step++) {
         same_build &= !step->stall || (step->position.hit && position_address(&step->position));
-        step->stall = STALL_NONE;
-        step->position = (struct position){0};
+        step_set_stall(step, STALL_NONE);
     }
     /* Whether a free-running script fails is up to the scheduler, so it gets all the time. */
     for (int i = 0; same_build && (given->free_running || i < TRIES_AS_GIVEN); i++)

@@ -70,8 +70,7 @@ static void issue(struct run *run, struct call *call)
 static bool holds_back_a_thread(void)
 {
     for (const struct actor *actor = actors; actor < actors + actor_count; actor++)
-        if (PEEK(actor->stepper.state) == STEPPER_STALLED ||
-            (PEEK(actor->keeps_mutex) && actor_is_idle(actor)))
+        if (actor_is_stalled(actor) || (PEEK(actor->keeps_mutex) && actor_is_idle(actor)))
             return true;
     return false;
 }

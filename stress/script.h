@@ -101,6 +101,13 @@ static inline bool can_time_out(const struct step *step)
     return step->deadline == DEADLINE_LATER || step->deadline == DEADLINE_WHOLE_SECOND;
 }
 
+/* With its position open, or with no stall at all. */
+static inline void step_set_stall(struct step *step, enum stall stall)
+{
+    step->stall = stall;
+    step->position = (struct position){0};
+}
+
 /* What the step needs and the implementation does not offer, or NULL. */
 const char *step_unsupported(const struct step *step, const struct condlab_impl *impl);
 

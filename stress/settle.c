@@ -49,7 +49,7 @@ static int64_t cpu_time(const struct actor *actor)
 
 static bool is_busy(const struct actor *actor)
 {
-    return !actor_is_idle(actor) && PEEK(actor->stepper.state) != STEPPER_STALLED;
+    return !actor_is_idle(actor) && !actor_is_stalled(actor);
 }
 
 static struct sleep sleep_of_actor(int index)

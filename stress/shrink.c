@@ -126,8 +126,7 @@ enum simplification {
 static void simplify(struct step *step, enum simplification how)
 {
     if (how == NO_STALL) {
-        step->stall = STALL_NONE;
-        step->position = (struct position){0};
+        step_set_stall(step, STALL_NONE);
     } else if (how == NO_DEADLINE) {
         step->micros = step->deadline = DEADLINE_NONE;
     } else if (how == NO_TOKEN && step->op == OP_WAIT) {
@@ -191,8 +190,7 @@ static bool move_stall(struct shrinker *shrinker, struct script *script, int ind
          half++) {
         if (now_ns() >= shrinker->deadline)
             return false;
-        step->stall = half;
-        step->position = (struct position){0};
+        step_set_stall(step, half);
         memcpy(&trace, &trial_run(script, shrinker->search->entry, 0)->trace, sizeof trace);
         for (const struct sighting *s = trace.at; s < trace_end(&trace); s++) {
             step->position = position_of(s->address, s->hit);

@@ -30,8 +30,8 @@ static const char intercepted_advice[] =
     "ThreadSanitizer intercepts libc's mutex and condvar, and does not check their code.";
 static const char unrepeated_advice[] =
     "A script failed, but not when it ran again in a process of its own. The implementation may "
-    "leak "
-    "or keep state from one condvar to the next, or have a rare race. `random` may tell more.";
+    "leak or keep state from one condvar to the next, or have a rare race. `random` may tell "
+    "more.";
 static const char cut_short_advice[] = "Give it more --time, to try every stall position.";
 
 /* Absolute, so that the script replays from any folder. */

@@ -33,7 +33,7 @@ static void see_threads(struct view *view, const struct script *script,
             view->keeper = i;
         } else if (actor_is_idle(actor)) {
             view->idle |= only(i);
-        } else if (PEEK(actor->stepper.state) == STEPPER_STALLED) {
+        } else if (actor_is_stalled(actor)) {
             see_stall(view, history, chooser, i);
             uint32_t since = PEEK(PEEK(actor->stepper.order)->stalled);
             view->stalled_last = since > latest ? i : view->stalled_last;
@@ -90,7 +90,7 @@ void view_learn(const struct view *before, const struct history *history, struct
     if (!number || call->step.op > OP_CANCEL || !PEEK(call->started))
         return;
     for (int i = 0; i < actor_count; i++)
-        if (i != before->stalled_last && PEEK(actors[i].stepper.state) == STEPPER_STALLED)
+        if (i != before->stalled_last && actor_is_stalled(&actors[i]))
             return;
     struct situation *situation = &chooser->situations[number - 1];
     if (call->step.locking != BARE)

@@ -2,14 +2,11 @@
 # `explore` where breakpoints or shared processes are of no use.
 # shellcheck source=scripts/tests/lib.sh
 source "$(dirname "$0")/../../scripts/tests/lib.sh"
+# shellcheck source=stress/tests/variant.sh
+source "$root/stress/tests/variant.sh"
 broken=$1
 cc=$2
 [[ $(uname -m) == x86_64 ]] || skip "stepping is for x86-64 only"
-
-# build SOURCE FAULT PLUGIN
-build() {
-    expect 0 "$cc" -D_GNU_SOURCE -DFAULT="$2" -DNAME='"odd"' -shared -fPIC -O2 -I"$root/impl" "$1" -o "$3"
-}
 
 # Code that cannot be made writable is single-stepped.
 cat >strict.c <<'END'
@@ -30,8 +27,8 @@ has out "stalls in "
 sed -e 's/mutex_init = leave_as_is/mutex_init = just_once/' \
     -e '/^const struct condlab_impl/i static void just_once(void *m) { static int n; if (n++) __builtin_trap(); }' \
     "$root/stress/broken/condvar.c" >once.c
-build once.c NONE NONE.so
-build once.c LATE_REGISTRATION LATE_REGISTRATION.so
+build_variant "$cc" once.c NONE NONE.so
+build_variant "$cc" once.c LATE_REGISTRATION LATE_REGISTRATION.so
 expect 2 condlab-stress explore --impl ./NONE.so --time 3
 has out "crash that did not recur"
 expect 1 condlab-stress explore --impl ./LATE_REGISTRATION.so --time 120
@@ -42,7 +39,7 @@ sed 's/^    struct node node;$/&char pad[256], *at = pad; long size = sizeof pad
     __asm__ volatile("rep stosb" : "+D"(at), "+c"(size) : : "memory");/' \
     "$root/stress/broken/condvar.c" >string.c
 has string.c "rep stosb"
-build string.c LATE_REGISTRATION string.so
+build_variant "$cc" string.c LATE_REGISTRATION string.so
 expect 1 condlab-stress replay "$root/stress/scenarios/late-registration.script" --impl ./string.so
 
 # So is the code that runs with all signals blocked.
@@ -50,5 +47,5 @@ sed -e '1i #include <signal.h>' \
     -e 's/^    struct node node;$/&sigset_t all; sigfillset(\&all); sigprocmask(SIG_BLOCK, \&all, 0);/' \
     "$root/stress/broken/condvar.c" >masked.c
 has masked.c "SIG_BLOCK"
-build masked.c LATE_REGISTRATION masked.so
+build_variant "$cc" masked.c LATE_REGISTRATION masked.so
 expect 1 condlab-stress replay "$root/stress/scenarios/late-registration.script" --impl ./masked.so

@@ -2,6 +2,8 @@
 # Each scenario catches its own fault, and passes on libgocond at every stall position.
 # shellcheck source=scripts/tests/lib.sh
 source "$(dirname "$0")/../../scripts/tests/lib.sh"
+# shellcheck source=stress/tests/variant.sh
+source "$root/stress/tests/variant.sh"
 broken=$1
 cc=$2
 scenarios=$root/stress/scenarios
@@ -36,8 +38,7 @@ reread-lock missed timeout|lost wakeup
 END
 # Without the promise, nobody destroys a condvar under its notifier.
 sed 's/: CONDLAB_WAITER_MAY_DESTROY/: 0/' "$root/stress/broken/condvar.c" >modest.c
-expect 0 "$cc" -D_GNU_SOURCE -DFAULT=NOTIFIER_LINGERS -DNAME='"modest"' -shared -fPIC -O2 \
-    -I"$root/impl" modest.c -o modest.so
+build_variant "$cc" modest.c NOTIFIER_LINGERS modest.so
 expect 0 condlab-stress replay "$scenarios/notifier-lingers.script" --impl ./modest.so --time 60
 [[ ! -e condlab-failures ]] || fail "replay wrote files"
 
@@ -56,8 +57,7 @@ has out "inconclusive"
 [[ -r /proc/self/timers ]] || skip "no /proc/self/timers"
 sed 's/^        int error = sleep_once.*/& if (error == EINTR) deadline = NULL;/' \
     "$root/stress/broken/condvar.c" >forgets.c
-expect 0 "$cc" -D_GNU_SOURCE -DFAULT=NONE -DNAME='"forgets"' -shared -fPIC -O2 -I"$root/impl" \
-    forgets.c -o forgets.so
+build_variant "$cc" forgets.c NONE forgets.so
 printf '%s\n' 'condlab-script 1' 'A wait until later' 'A interrupt' 'A timeout' >forgets.script
 expect 1 condlab-stress replay forgets.script --impl ./forgets.so
 has out "  missed timeout: "
